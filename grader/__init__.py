@@ -1,0 +1,34 @@
+"""Precept: an autograder. These names are what an assignment's author imports."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .authoring.archives import fetch_archive as fetch_archive
+    from .authoring.assertions import Shortfall as Shortfall
+    from .authoring.assertions import as_array as as_array
+    from .authoring.assertions import assert_at_most as assert_at_most
+    from .authoring.assertions import assert_close as assert_close
+    from .authoring.catalogue import mistake as mistake
+    from .authoring.data import Case as Case
+    from .authoring.data import Prepared as Prepared
+    from .authoring.data import prepared as prepared
+    from .authoring.drawing import draw_examples as draw_examples
+    from .authoring.drawing import recorded as recorded
+
+# Imported on first use: a worker imports this package too, and must stay free of them.
+_HOMES = {
+    "fetch_archive": "archives",
+    **dict.fromkeys(["Shortfall", "as_array", "assert_at_most", "assert_close"], "assertions"),
+    "mistake": "catalogue",
+    **dict.fromkeys(["Case", "Prepared", "prepared"], "data"),
+    **dict.fromkeys(["draw_examples", "recorded"], "drawing"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    return getattr(import_module(f".authoring.{_HOMES[name]}", __name__), name)

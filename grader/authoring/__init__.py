@@ -1,0 +1,1 @@
+"""What checks and catalogues are written with. Import these names from `grader`."""

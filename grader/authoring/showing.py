@@ -1,0 +1,52 @@
+"""Values as Python source that a student can paste."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..worker.codec import Handle
+
+# Past this many entries, a value is described and not spelled out.
+MOST_ENTRIES = 800
+
+
+def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
+    """Exact, unless `digits` rounds the floats for reading."""
+    if isinstance(value, np.ndarray):
+        if value.size > MOST_ENTRIES or max(value.shape, default=0) > MOST_ENTRIES:
+            return f"<array of shape {value.shape}>"
+        return f"np.array({show(value.tolist(), digits)})"
+    if isinstance(value, np.generic):
+        return show(value.item(), digits)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+        return repr(value if digits is None else float(f"{value:.{digits}g}"))
+    if isinstance(value, Handle):
+        return f"<{value.type_name[:60]} object>"
+    if isinstance(value, int) and value.bit_length() > 256:
+        return "<a huge integer>"
+    if not isinstance(value, dict | list | tuple | set | frozenset):
+        return repr(value)[:MOST_ENTRIES]
+    if depth > 6 or _entries(value) > MOST_ENTRIES:
+        return f"<{type(value).__name__} of {len(value):,} items>"
+    if isinstance(value, dict):
+        pairs = (
+            f"{show(k, None, depth + 1)}: {show(v, digits, depth + 1)}" for k, v in value.items()
+        )
+        return "{" + ", ".join(pairs) + "}"
+    items = [show(item, digits, depth + 1) for item in value]
+    if isinstance(value, list):
+        return f"[{', '.join(items)}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(items)}{',' * (len(items) == 1)})"
+    return "{" + ", ".join(sorted(items)) + "}" if items else "set()"
+
+
+def _entries(container: Any) -> int:
+    return sum(len(item) if isinstance(item, list) else 1 for item in container)
+
+
+def show_result(value: Any) -> str:
+    return show(value, digits=6)

@@ -1,0 +1,119 @@
+"""One kit per version of an assignment, built on first use and kept in the user's cache."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from ..errors import StaffError
+from ..files import ENGINE, cache_folder, fingerprint, read_tree, under, write_tree
+from ..kit.config import FILE, config_error, read_config
+from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
+from ..run.launcher import ONE_THREAD
+
+# The parts of the engine that decide what a kit holds.
+_BUILDERS = "authoring", "build", "kit", "load", "run", "worker"
+# These change no verdict, so editing them costs neither a new draw nor a regrade.
+_NOT_IN_A_KIT = re.compile(r"solutions/.*|equivalent_mutants\.toml|conftest\.py")
+
+
+def open_kit(
+    assignment: Path,
+    *,
+    seed: str | None = None,
+    with_inputs: bool = True,
+    announce: Callable[[str], None] = lambda _: None,
+) -> Kit:
+    """Without inputs, only the data is prepared: enough for live Hypothesis."""
+    config = read_config(assignment)
+    if (assignment / BUILT).is_dir():  # A release carries its kit.
+        return Kit(assignment, config)
+    if not config.seed:
+        raise config_error(assignment, "seed", "a secret seed is needed, such as 32 random digits")
+    files = _snapshot(assignment, seed)
+    engine = {
+        f"{folder}/{path.name}": path.read_bytes()
+        for folder in _BUILDERS
+        for path in (ENGINE / folder).glob("*.py")
+    }
+    version = fingerprint({k: v for k, v in files.items() if k != f"assignment/{HANDOUT}"})
+    root = cache_folder() / "kits" / f"{config.name}-{fingerprint(files | engine)}"
+    kit = Kit(root / "assignment", config)
+    if not (_is_prepared(kit) and (_is_drawn(kit) or not with_inputs)):
+        from filelock import FileLock
+
+        root.mkdir(parents=True, exist_ok=True)
+        with FileLock(root / ".lock"):
+            if not _is_prepared(kit):
+                announce("Preparing the data, once for this version of the assignment.")
+                write_tree(root, files)
+                _run_stages(root, assignment, ["prepare", version])
+            if with_inputs and not _is_drawn(kit):
+                announce("Drawing the checks' inputs, once for this version of the assignment.")
+                _run_stages(root, assignment, *(["draw", each] for each in VISIBILITIES))
+    return kit
+
+
+def _snapshot(assignment: Path, seed: str | None) -> dict[str, bytes]:
+    reference = assignment.parent / "reference"
+    if not (reference / "__init__.py").is_file():
+        raise StaffError(
+            f"{reference} is missing: the solution is a package beside the assignment."
+        )
+    own = {k: v for k, v in read_tree(assignment).items() if not _NOT_IN_A_KIT.fullmatch(k)}
+    if seed is not None:
+        own[FILE] = re.sub(
+            rb"(?m)^(seed\s*=\s*[\"'])", rb"\g<1>" + seed.encode().hex().encode(), own[FILE]
+        )
+    return (
+        {"assignment/__init__.py": b""}
+        | under("assignment", own)
+        | under("reference", read_tree(reference))
+    )
+
+
+def _is_prepared(kit: Kit) -> bool:
+    return all(kit.path(visibility, "data").exists() for visibility in VISIBILITIES)
+
+
+def _is_drawn(kit: Kit) -> bool:
+    return all(kit.path(visibility, "checks").exists() for visibility in VISIBILITIES)
+
+
+def _run_stages(root: Path, assignment: Path, *stages: list[str]) -> None:
+    """Side by side, each in a process of its own that has seen no submission."""
+    environment = {
+        k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "HYPOTHESIS_"))
+    }
+    environment |= {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **ONE_THREAD}
+    environment["PRECEPT_CACHE"] = str(cache_folder())
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    environment.pop("PYTHONOPTIMIZE", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        running = []
+        for number, stage in enumerate(stages):
+            (folder := Path(scratch, str(number))).mkdir()
+            command = [
+                sys.executable,
+                "-m",
+                "grader.build.stages",
+                str(root / "assignment"),
+                *stage,
+            ]
+            running.append(
+                subprocess.Popen(
+                    command,
+                    cwd=folder,
+                    env=environment,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                )
+            )
+        complaints = [(process.communicate()[1], process.returncode) for process in running]
+    if problems := [said.decode(errors="replace").strip() for said, code in complaints if code]:
+        # The author wants to hear of their own files, not of the copies.
+        text = "\n".join(dict.fromkeys(problems)).replace(str(root / "assignment"), str(assignment))
+        raise StaffError(text.replace(str(root), str(assignment.parent)) or "The build was killed.")

@@ -1,0 +1,144 @@
+"""A pytest plugin that keeps every example of every check, as the reference passes it."""
+
+import functools
+import hashlib
+import inspect
+import pickle
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from typing import Any
+
+import hypothesis
+import pytest
+
+from ..errors import StaffError
+from ..kit.kit import TIERS, Check, Kit, Visibility
+from ..kit.store import pickled
+from ..run.proxy import take_exchanges
+
+_INJECTED = "student", "record_property"
+_INTERACTIVE = "DataObject", "ArtificialRandom", "TrueRandom"
+
+
+@dataclass
+class Captured:
+    check: Check
+    place: str
+    examples: list[bytes] = field(default_factory=list)
+    calls_student: bool = False
+
+
+class Capture:
+    def __init__(self, kit: Kit, visibility: Visibility) -> None:
+        self._kit, self._visibility = kit, visibility
+        self.checks: dict[str, Captured] = {}
+        """By function: the cases of a parametrised test are the examples of one check."""
+        self.problems: list[str] = []
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.problems.append(
+                f"{self._kit.folder.parent / report.nodeid}: {report.longreprtext}"
+            )
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
+        for item in list(items):
+            try:
+                if _key(item) not in self.checks:
+                    self.checks[_key(item)] = Captured(self._declared(item), _place(item))
+            except StaffError as problem:
+                self.problems.append(f"{_place(item)}: {item.originalname} {problem}")
+                items.remove(item)
+
+    def _declared(self, item: pytest.Function) -> Check:
+        marker = item.get_closest_marker("graded")
+        if marker is None or len(marker.args) != 1:
+            raise StaffError('needs @pytest.mark.graded("its question")')
+        options = {"tier": "ordinary", "values": False, "seconds": None}
+        if unknown := marker.kwargs.keys() - options.keys():
+            raise StaffError(f"has {min(unknown)}=, but the options are {', '.join(options)}")
+        question, settings = marker.args[0], options | dict(marker.kwargs)
+        if question not in self._kit.config.questions:
+            raise StaffError(f"is marked for {question!r}, which is not in assignment.toml")
+        tier: Any = settings["tier"]
+        if tier not in TIERS[:-1]:
+            raise StaffError(f"has the tier {tier!r}, but the tiers are {', '.join(TIERS[:-1])}")
+        if item.cls:
+            raise StaffError("is in a class, and a check must be a plain function")
+        if "student" not in item.fixturenames:
+            raise StaffError("never calls the student's code, so everyone would pass it")
+        name = item.originalname
+        title = (inspect.getdoc(item.obj) or name.removeprefix("test_").replace("_", " ")).split(
+            "\n"
+        )[0]
+        # One way only, so that a public check's seed tells nothing of the secret one.
+        seed = hashlib.sha256(f"{self._kit.config.seed} {_key(item)}".encode()).hexdigest()[:16]
+        seconds: Any = settings["seconds"]
+        module, judges_values = item.module.__name__, bool(settings["values"])
+        return Check(
+            module,
+            name,
+            title,
+            question,
+            self._visibility,
+            tier,
+            judges_values,
+            seconds,
+            int(seed, 16),
+        )
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
+        captured, test = self.checks[_key(pyfuncitem)], pyfuncitem.obj
+        is_property = hasattr(test, "hypothesis")
+        body = test.hypothesis.inner_test if is_property else test
+
+        @functools.wraps(body)
+        def capturing(**arguments: Any) -> None:
+            example = _frozen({k: v for k, v in arguments.items() if k not in _INJECTED})
+            body(**arguments)
+            captured.examples.append(example)
+            captured.calls_student |= bool(take_exchanges(arguments["student"]))
+
+        if is_property:
+            hypothesis.seed(captured.check.seed)(test)
+            test.hypothesis.inner_test = capturing
+        else:
+            pyfuncitem.obj = capturing
+        try:
+            return (yield)
+        finally:
+            pyfuncitem.obj = test
+            if is_property:
+                test.hypothesis.inner_test = body
+
+    def pytest_runtest_makereport(self, item: pytest.Function, call: pytest.CallInfo[None]) -> None:
+        if call.excinfo is None:
+            return
+        error, place, name = call.excinfo.value, _place(item), item.originalname
+        if isinstance(error, StaffError):
+            self.problems.append(f"{place}: {name}: {error}")
+        else:
+            self.problems.append(f"{place}: the reference fails {name}\n{call.excinfo.exconly()}")
+
+
+def _key(item: pytest.Function) -> str:
+    return f"{item.module.__name__}.{item.originalname}"
+
+
+def _place(item: pytest.Function) -> str:
+    test = item.obj.hypothesis.inner_test if hasattr(item.obj, "hypothesis") else item.obj
+    return f"{item.path}:{inspect.unwrap(test).__code__.co_firstlineno}"
+
+
+def _frozen(example: dict[str, Any]) -> bytes:
+    advice = "cannot be replayed. Draw everything before the check starts, with @st.composite"
+    for name, value in example.items():
+        if type(value).__name__ in _INTERACTIVE:
+            raise StaffError(
+                f"{name} draws while the check runs, as st.data() does, and so {advice}"
+            )
+    try:
+        return pickled(example)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise StaffError(f"an argument is not plain data ({error}), and so {advice}") from None

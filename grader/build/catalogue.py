@@ -1,0 +1,82 @@
+"""Reads the known mistakes in an assignment's mistakes/ folder, without running them."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import StaffError
+from ..kit.kit import TIERS, Kit, Tier
+from ..load.program import Program
+from .flatten import flattened_reference
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    question: str
+    hint: str
+    costs: Tier
+    place: str
+    module: bytes
+    """Its module's source, less the decorators and the other mistakes."""
+
+    def program(self, kit: Kit, *, alone: bool = False) -> Program:
+        """The reference with this mistake in place of one function, or that function alone."""
+        others = "" if alone else flattened_reference(kit.reference_files)
+        solution = f"{others}\nimport mistaken\n{self.question} = mistaken.{self.name}\n"
+        libraries = {**kit.reference_files, "mistaken.py": self.module}
+        return Program({"synthetic/solution.py": solution.encode()}, kit, libraries)
+
+
+def read_catalogue(kit: Kit) -> list[Mistake]:
+    paths = sorted((kit.folder / "mistakes").glob("*.py"))
+    return [mistake for path in paths for mistake in _read_module(kit, path)]
+
+
+def _read_module(kit: Kit, path: Path) -> list[Mistake]:
+    try:
+        body = ast.parse(path.read_bytes()).body
+    except SyntaxError as error:
+        raise StaffError(f"{path}:{error.lineno}: {error.msg}") from None
+    constants = {
+        node.targets[0].id: node.value
+        for node in body
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
+    }
+    marked = [
+        (node, decorator)
+        for node in body
+        if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        for decorator in node.decorator_list
+        if isinstance(decorator, ast.Call) and ast.unparse(decorator.func).endswith("mistake")
+    ]
+    wrong = {node for node, _ in marked}
+    shared = [(node.lineno, ast.unparse(node)) for node in body if node not in wrong]
+    mistakes = []
+    for node, decorator in marked:
+        node.decorator_list.remove(decorator)
+        place = f"{path}:{decorator.lineno}"
+        question, hint, costs = _arguments(decorator, constants, place)
+        if question not in kit.config.questions:
+            raise StaffError(f"{place}: {question!r} is not a question in assignment.toml")
+        if costs not in TIERS:
+            raise StaffError(f"{place}: costs must be one of {', '.join(TIERS)}")
+        source = "\n".join(text for _, text in sorted([*shared, (node.lineno, ast.unparse(node))]))
+        mistakes.append(Mistake(node.name, question, hint, costs, place, source.encode()))
+    return mistakes
+
+
+def _arguments(call: ast.Call, constants: dict[str, ast.expr], place: str) -> tuple[Any, Any, Any]:
+    given = dict(zip(("question", "hint"), call.args, strict=False))
+    given |= {str(keyword.arg): keyword.value for keyword in call.keywords}
+    try:
+        values = {
+            name: ast.literal_eval(constants.get(getattr(node, "id", ""), node))
+            for name, node in given.items()
+        }
+        return values["question"], values["hint"], values.get("costs", "ordinary")
+    except (ValueError, KeyError):
+        raise StaffError(
+            f"{place}: @mistake takes a question and a hint, as plain strings"
+        ) from None

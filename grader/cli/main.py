@@ -1,0 +1,83 @@
+"""The commands and their options."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from .. import __version__
+from ..errors import Rejected, StaffError
+from ..text import printable
+
+STAFF_MISTAKE = 2
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="grader", description="Precept, an autograder.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        each = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        each.add_argument(
+            "--assignment", type=Path, metavar="DIR", help="the folder that holds assignment.toml"
+        )
+        return each
+
+    def runs_code(each: argparse.ArgumentParser) -> None:
+        each.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
+        each.add_argument("--unconfined", action="store_true", help="only for code that you trust")
+
+    check = command("check", "run the public checks on your own work")
+    check.add_argument(
+        "targets",
+        nargs="*",
+        metavar="SUBMISSION|QUESTION",
+        help="default: this folder, every question",
+    )
+
+    grade = command("grade", "run all checks, confined, and write the results")
+    grade.add_argument(
+        "submissions",
+        nargs="*",
+        type=Path,
+        metavar="SUBMISSION",
+        help="a .py, .ipynb, folder or .zip",
+    )
+    grade.add_argument("--out", type=Path, required=True, metavar="DIR")
+    runs_code(grade)
+
+    command("template", "write student_template/ from the reference and the handout")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[name] = "1"  # Before NumPy is imported. Jobs use the cores better than BLAS.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        return int(import_module(f".{options.command}", __package__).run(options))
+    except Rejected as cause:
+        print(printable(str(cause)), file=sys.stderr)
+        return 1
+    except (StaffError, OSError) as error:
+        print(f"grader: {printable(str(error))}", file=sys.stderr)
+        return STAFF_MISTAKE
+    except KeyboardInterrupt:
+        return 130
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        print("grader: this is a fault of the grader, not of any submission.", file=sys.stderr)
+        return STAFF_MISTAKE

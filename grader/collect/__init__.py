@@ -1,0 +1,1 @@
+"""From what was handed in to named sets of files."""

@@ -1,0 +1,1 @@
+"""A built assignment: its settings, its drawn inputs and its data, ready to grade with."""

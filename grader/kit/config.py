@@ -1,0 +1,93 @@
+"""assignment.toml."""
+
+import difflib
+import math
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ..errors import StaffError
+
+Points = Annotated[float, Meta(gt=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+FILE = "assignment.toml"
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Written(Section, frozen=True):
+    title: str
+    points: Points
+
+
+class Leaderboard(Section, frozen=True):
+    measure: str
+    implausible_above: float = math.inf
+
+
+class Limits(Section, frozen=True):
+    """Seconds are CPU seconds."""
+
+    call_seconds: Points = 1.0
+    check_seconds: Points = 10.0
+    real_data_seconds: Points = 5.0
+    statement_seconds: Points = 5.0
+    memory_megabytes: Annotated[int, Meta(ge=64)] = 400
+
+
+class Config(Section, frozen=True):
+    name: Annotated[str, Meta(pattern=r"^[\w-]+$")]
+    title: str
+    total_points: Points
+    questions: Annotated[dict[str, Points], Meta(min_length=1)]
+    seed: str = ""
+    barred_imports: list[str] = []
+    written: list[Written] = []
+    leaderboard: Leaderboard | None = None
+    limits: Limits = Limits()
+
+    @property
+    def automatic_points(self) -> float:
+        return sum(self.questions.values())
+
+
+def read_config(folder: Path) -> Config:
+    path = folder / FILE
+    if not path.is_file():
+        raise StaffError(f"{folder} is not an assignment: it has no {FILE}.")
+    text = path.read_text("utf-8-sig", "replace")
+    try:
+        config = msgspec.toml.decode(text, type=Config)
+    except msgspec.ValidationError as error:
+        raise _explained(path, str(error)) from None
+    except msgspec.DecodeError as error:
+        raise StaffError(f"{path}: {error}") from None
+    total = config.automatic_points + sum(answer.points for answer in config.written)
+    if not math.isclose(total, config.total_points):
+        problem = f"the points add up to {total:g}, but total_points is {config.total_points:g}"
+        raise config_error(folder, "total_points", problem)
+    return config
+
+
+def config_error(folder: Path, key: str, problem: str) -> StaffError:
+    """An error that names the line on which a key is set."""
+    lines = (folder / FILE).read_text("utf-8-sig", "replace").splitlines()
+    sets_key = re.compile(rf"""\s*\[*\s*["']?{re.escape(key)}["']?\s*[=\].]""")
+    line = next((number for number, text in enumerate(lines, 1) if sets_key.match(text)), 1)
+    return StaffError(f"{folder / FILE}:{line}: {problem}")
+
+
+def _explained(path: Path, problem: str) -> StaffError:
+    if unknown := re.search(r"unknown field `(.+?)`", problem):
+        sections: list[Any] = Section.__subclasses__()
+        known = [name for section in sections for name in section.__struct_fields__]
+        near = difflib.get_close_matches(unknown[1], known, 1)
+        advice = f" Did you mean {near[0]}?" if near else ""
+        return config_error(path.parent, unknown[1], f"{unknown[1]} is not a setting here.{advice}")
+    place = re.search(r"at `\$.*?(\w+)(\[[^]]*\])?`", problem)
+    return config_error(path.parent, place[1] if place else "", problem)

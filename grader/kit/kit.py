@@ -1,0 +1,166 @@
+"""A folder that holds all that grading needs: assignment/, with built/ inside, and reference/."""
+
+import importlib
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from ..authoring.data import use_data
+from ..files import Files, read_tree, under
+from ..worker.protocol import Reply
+from .config import Config, read_config
+from .store import Store
+
+Visibility = Literal["public", "hidden"]
+Tier = Literal["ordinary", "stability", "real_data", "performance", "arguments"]
+VISIBILITIES: tuple[Visibility, ...] = ("public", "hidden")
+TIERS: tuple[Tier, ...] = ("ordinary", "stability", "real_data", "performance", "arguments")
+BUILT = "built"
+HANDOUT = "handout.md"
+
+Transcripts = list[list[Reply]]
+"""For each of some examples, the replies that a function gave."""
+
+
+@dataclass
+class Check:
+    module: str
+    function: str
+    title: str
+    question: str
+    visibility: Visibility
+    tier: Tier
+    judges_values: bool
+    seconds: float | None
+    seed: int
+    passing: dict[bytes, dict[str, float]] = field(default_factory=dict)
+    """Digests of replies that are known to pass, each with what the check measured on them."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.module}.{self.function}"
+
+
+@dataclass
+class Plan:
+    """The calls that a check makes before it looks at any reply, so that they can go at once."""
+
+    calls: list[bytes]
+    starts: list[int]
+    """Where each example's calls start, and where the last one's end."""
+
+
+@dataclass
+class Recordings:
+    """How the reference and each catalogued mistake behave on one question's checks of a tier."""
+
+    right: Transcripts
+    wrong: list[tuple[str, Transcripts]]
+
+
+class Kit:
+    def __init__(self, folder: Path, config: Config | None = None) -> None:
+        """`folder` is the assignment's. A student's copy has only the public parts."""
+        self.folder = folder
+        self.config = config or read_config(folder)
+        self._stores: dict[tuple[Visibility, str], Mapping[str, Any]] = {}
+
+    def path(self, visibility: Visibility, part: Literal["data", "checks"]) -> Path:
+        return self.folder / BUILT / f"{visibility}-{part}.zip"
+
+    def store(self, visibility: Visibility, part: Literal["data", "checks"]) -> Mapping[str, Any]:
+        if (visibility, part) not in self._stores:
+            self._stores[visibility, part] = Store(self.path(visibility, part))
+        return self._stores[visibility, part]
+
+    def preview_store(self, visibility: Visibility, entries: Mapping[str, Any]) -> None:
+        """Lets a build replay the checks that it has not yet written."""
+        self._stores[visibility, "checks"] = entries
+
+    @property
+    def is_complete(self) -> bool:
+        return self.path("hidden", "data").exists()
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a check, its inputs or the reference does."""
+        return str(self.store("public", "data")["/version"])
+
+    @property
+    def supplied(self) -> Files:
+        files: Files = self.store("public", "data")["/supplied"]
+        return files
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = self.store("public", "data")["/parameters"]
+        return names
+
+    @property
+    def template_modules(self) -> list[str]:
+        names: list[str] = self.store("public", "data")["/modules"]
+        return names
+
+    @cached_property
+    def reference_files(self) -> Files:
+        return under("reference", read_tree(self.folder.parent / "reference"))
+
+    def checks(self, visibility: Visibility, question: str) -> list[Check]:
+        checks: list[Check] = self.store(visibility, "checks")["/checks"][question]
+        return checks
+
+    def array_parameters(self, question: str) -> dict[int, str]:
+        """The positions at which checks pass arrays, each with its dtype."""
+        dtypes: dict[int, str] = self.store("hidden", "checks")["/arrays"][question]
+        return dtypes
+
+    def plan(self, check: Check) -> Plan:
+        plan: Plan = self.store(check.visibility, "checks")[f"plan {check.key}"]
+        return plan
+
+    def examples(self, check: Check) -> list[bytes]:
+        """Still pickled, so that a check which changes its inputs cannot affect the next run."""
+        examples: list[bytes] = self.store(check.visibility, "checks")[f"examples {check.key}"]
+        return examples
+
+    def recordings(self, visibility: Visibility, question: str, tier: Tier) -> Recordings | None:
+        found: Recordings | None
+        found = self.store(visibility, "checks").get(f"recordings {question} {tier}")
+        return found
+
+    def use_data(self, *visibilities: Visibility) -> None:
+        use_data(*(self.store(visibility, "data") for visibility in visibilities))
+
+    def test_function(self, check: Check) -> Callable[..., None]:
+        function: Callable[..., None] = getattr(self.module(check.module), check.function)
+        return function
+
+    def module(self, name: str) -> Any:
+        """Imports a module of this kit, such as assignment.public.test_features."""
+        if _active[:1] != [self.folder]:
+            self._activate()
+        return importlib.import_module(name)
+
+    def _activate(self) -> None:
+        from importlib.util import module_from_spec, spec_from_file_location
+
+        from ..authoring.drawing import configure_hypothesis
+
+        configure_hypothesis()
+        self.use_data(*(VISIBILITIES if self.is_complete else VISIBILITIES[:1]))
+        packages = ["assignment", "reference"] if self.is_complete else ["assignment"]
+        for loaded in [name for name in sys.modules if name.partition(".")[0] in packages]:
+            del sys.modules[loaded]
+        # By path and not through sys.path, since a student's own files lie beside these folders.
+        for package in packages:
+            spec = spec_from_file_location(package, self.folder.parent / package / "__init__.py")
+            assert spec is not None and spec.loader is not None
+            sys.modules[package] = module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[package])
+        _active[:] = [self.folder]
+
+
+_active: list[Path] = []

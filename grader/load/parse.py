@@ -1,0 +1,127 @@
+"""Cuts a cell into top-level statements, around its magics and its syntax errors.
+
+A line is taken for a magic only once Python has refused it. So `% 2` on a continuation line and
+`!` in a string are left alone, and every line keeps its number.
+"""
+
+import ast
+import re
+import sys
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MOST_REPAIRS = 500
+
+_RUNS_ITS_BODY = re.compile(r"%%(time|capture|prun)\b")
+_TIMED_LINE = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|prun)\s+(?=[^\s-])")
+_RUN_LINE = re.compile(r"(\s*)%run\s+(?:-i\s+)?[\"']?(?:\./)?([\w/]+)(?:\.py|\.ipynb)?[\"']?\s*$")
+_MAGIC_LINE = re.compile(
+    r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|cat|mkdir|matplotlib) +[^\s=(])"
+)
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b|[\"']{3}\s*$)[^\s#)\]}]")
+_NAMES_DEFINED = re.compile(r"^\s?(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=)", re.MULTILINE)
+
+
+@dataclass
+class Broken:
+    """A top-level statement that Python cannot read."""
+
+    line: int
+    problem: str
+    names: list[str]
+
+
+def written_file(text: str) -> tuple[str, str] | None:
+    """The name and content that a %%writefile cell saves."""
+    match = re.match(r"\s*%%(?:writefile|file) +[\"']?([\w./-]+)[\"']? *\n", text)
+    return (match[1], text[match.end() :]) if match else None
+
+
+def parse_cell(text: str, *, is_notebook: bool) -> Iterator[ast.stmt | Broken]:
+    if is_notebook and text.lstrip("\n")[:1] in " \t":
+        text = textwrap.dedent(text)
+    lines = text.replace("\0", "").split("\n")
+    first = next((line for line in lines if line.strip() and line[0] != "#"), "")
+    if is_notebook and first.startswith("%%") and not _RUNS_ITS_BODY.match(first):
+        return
+    start = 0
+    for _ in range(MOST_REPAIRS):
+        parsed = _parse(lines, start, len(lines))
+        if isinstance(parsed, list):
+            yield from parsed
+            return
+        culprit = min(max((parsed.lineno or 0) - 1, start), len(lines) - 1)
+        if _remove_magic(lines, culprit):
+            continue
+        if parsed.lineno is None:  # Too deeply nested to say where: try one statement at a time.
+            culprit, alone = start, _parse(lines, start, _end_of_statement(lines, start))
+            if isinstance(alone, list):
+                yield from alone
+                start = _end_of_statement(lines, start)
+                continue
+        begin, before = _start_of_statement(lines, start, culprit)
+        yield from before
+        start = _end_of_statement(lines, begin)
+        names = _NAMES_DEFINED.search("\n".join(lines[begin:start]))
+        problem = f"{type(parsed).__name__}: {parsed.msg}"
+        yield Broken(culprit + 1, problem, [names[1] or names[2]] if names else [])
+    yield Broken(start + 1, f"more than {MOST_REPAIRS} syntax errors; the rest was not read", [])
+
+
+def _parse(lines: list[str], start: int, end: int) -> list[ast.stmt] | SyntaxError:
+    source = "\n" * start + "\n".join(lines[start:end]) + "\n"
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if sys.version_info < (3, 11) and len(source) > 20_000:
+                _refuse_deep_nesting(source)
+            return ast.parse(source).body
+    except SyntaxError as error:
+        return error
+    except (RecursionError, MemoryError, ValueError):
+        return SyntaxError("this is nested too deeply")
+
+
+def _refuse_deep_nesting(source: str) -> None:
+    """Python 3.10's ast.parse overflows the C stack where its compiler raises RecursionError."""
+    try:
+        compile(source, "", "exec")
+    except SyntaxError:
+        return
+
+
+def _remove_magic(lines: list[str], index: int) -> bool:
+    # Python blames an empty block on the line after, so a magic there is never missed.
+    line = lines[index]
+    if timed := _TIMED_LINE.match(line):
+        lines[index] = timed[1] + line[timed.end() :]
+    elif run := _RUN_LINE.match(line):
+        lines[index] = f"{run[1]}from {run[2].replace('/', '.')} import *"
+    elif magic := _MAGIC_LINE.match(line):
+        lines[index] = f"{magic[1]}pass"
+        while line.endswith("\\") and index + 1 < len(lines):
+            index += 1
+            line, lines[index] = lines[index], ""
+    return bool(timed or lines[index] != line)
+
+
+def _start_of_statement(lines: list[str], start: int, culprit: int) -> tuple[int, list[ast.stmt]]:
+    """The last place before the error up to which all is well, and the statements up to there."""
+    candidates = [i for i in range(culprit, start, -1) if _STARTS_STATEMENT.match(lines[i])]
+    for begin in candidates[:50]:
+        if isinstance(before := _parse(lines, start, begin), list):
+            return begin, before
+    return start, []
+
+
+def _end_of_statement(lines: list[str], begin: int) -> int:
+    awaiting_head = True  # Comments and decorators come before the statement's own first line.
+    for index in range(begin, len(lines)):
+        line = lines[index]
+        if not awaiting_head and _STARTS_STATEMENT.match(line):
+            return index
+        if line.strip() and not line.startswith(("@", "#")):
+            awaiting_head = False
+    return len(lines)

@@ -1,0 +1,1 @@
+"""Presents records: in a terminal, a notebook, a page, a spreadsheet or on a platform."""

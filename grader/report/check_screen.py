@@ -1,0 +1,64 @@
+"""`grader check` in a terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from ..kit.config import Config
+from ..score.record import Preview
+from .checklist import Item, State, closing_words, item_of
+from .terminal import print_failure, print_indented
+
+_STYLES: dict[State, str] = {
+    "passed": "green",
+    "failed": "red",
+    "waiting": "yellow",
+    "to do": "dim",
+}
+
+
+def print_checklist(
+    screen: Console, previews: list[Preview], notes: list[str], config: Config
+) -> None:
+    items = [item_of(preview) for preview in previews]
+    failed = [item for item in items if item.state == "failed"]
+    width = max(len(item.name) for item in items)
+    for item in items:
+        state = f"{item.state:>7} ", f"bold {_STYLES[item.state]}"
+        screen.print(
+            Text.assemble(state, f"{item.name:<{width}}  ", (item.remark, "dim")), soft_wrap=True
+        )
+        if item in failed[:1]:
+            _print_cause(screen, item)
+        elif item.state == "failed" and item.failure and item.failure.diagnosis:
+            print_indented(screen, f"Likely cause: {item.failure.diagnosis}", 8, "yellow")
+        elif len(items) == 1:
+            _print_output(screen, next((c.printed for c in item.preview.checks if c.printed), ""))
+    screen.print()
+    for note in notes:
+        screen.print(f"Note: {note}", style="yellow", soft_wrap=True)
+    for line in closing_words(items, config):
+        screen.print(line, soft_wrap=True)
+    if failed[1:]:
+        screen.print(
+            f"For another question's details: python -m grader check {failed[1].name}",
+            soft_wrap=True,
+        )
+    if failed:
+        screen.print(
+            f"To step through the call: python -m grader check {failed[0].name} --debug",
+            soft_wrap=True,
+        )
+
+
+def _print_cause(screen: Console, item: Item) -> None:
+    assert item.failure
+    screen.print()
+    print_failure(screen, item.failure, 8)
+    _print_output(screen, item.failure.printed)
+    screen.print()
+
+
+def _print_output(screen: Console, printed: str) -> None:
+    if printed:
+        print_indented(screen, "Your code printed:", 8, "dim")
+        print_indented(screen, printed.rstrip(), 10)

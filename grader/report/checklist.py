@@ -1,0 +1,60 @@
+"""The public checks as a student reads them: the first cause up front, the rest folded away."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..kit.config import Config
+from ..score.record import CheckResult, Preview
+from ..score.rule import first_failure
+from ..text import counted, listed, points
+
+State = Literal["passed", "failed", "waiting", "to do"]
+
+
+@dataclass(frozen=True)
+class Item:
+    preview: Preview
+    state: State
+    remark: str
+    failure: CheckResult | None
+
+    @property
+    def name(self) -> str:
+        return self.preview.name
+
+
+def item_of(preview: Preview) -> Item:
+    checks, failure = preview.checks, first_failure(preview.checks)
+    measures = "".join(
+        f", {name} {value:.4g}" for c in checks for name, value in c.measures.items()
+    )
+    if failure is None:
+        return Item(preview, "passed", f"{counted(len(checks), 'check')} passed{measures}", None)
+    if failure.outcome == "missing":
+        where = f" ({failure.location})" if failure.location else ""
+        remark = failure.message.removeprefix(f"{preview.name} is ").partition("\n")[0].rstrip(".")
+        return Item(preview, "to do", remark + where, failure)
+    if preview.waiting_on:
+        return Item(preview, "waiting", f"waiting on {listed(preview.waiting_on)}", failure)
+    failed = sum(not check.passed for check in checks)
+    return Item(preview, "failed", f"{failed} of {len(checks)} checks failed{measures}", failure)
+
+
+def closing_words(items: list[Item], config: Config) -> list[str]:
+    """Says what green does not mean."""
+    passing = [item for item in items if item.state == "passed"]
+    worth = sum(item.preview.max_score for item in passing)
+    lines = [f"Public checks pass for {len(passing)} of {counted(len(items), 'question')}."]
+    if passing:
+        lines.append(
+            f"Their {counted(worth, 'point')} remain unchecked until the hidden checks run."
+        )
+    if written := sum(answer.points for answer in config.written):
+        lines.append(
+            f"Another {points(written)} points, for the written answers, are marked by a TA."
+        )
+    if following := next((item for item in items if item.state in ("failed", "to do")), None):
+        lines.append(
+            f"Next: {'mend' if following.state == 'failed' else 'write'} {following.name}."
+        )
+    return lines

@@ -1,0 +1,1 @@
+"""Runs checks against a submission: the checks here, the student code in workers."""

@@ -1,0 +1,119 @@
+"""Names a misconception from behaviour alone: the same replies to the same calls.
+
+No diagnosis is better than a wrong one, so a catalogued mistake must match on every probe.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..authoring.assertions import mismatch, numbers_in
+from ..authoring.showing import show
+from ..kit.kit import Kit, Tier, Transcripts, Visibility
+from ..worker import codec
+from ..worker.codec import Handle
+from ..worker.protocol import Reply
+from .proxy import Exchange
+from .replay import Replay
+from .session import Session
+from .symptoms import Sample, symptom
+
+PROBES_PER_CHECK = 34
+DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
+KEPT_STATE = (
+    "This call is right when it comes first, and wrong after other calls. Something survives "
+    "between calls: a global variable, a mutable default argument or a cache."
+)
+CHANGED_ARGUMENT = (
+    "It changes an argument in place, so the caller's data is different afterwards. "
+    "Operators such as -= and /=, and methods such as sort, work on the original."
+)
+
+Probed = list[list[Exchange]]
+
+
+def probe(
+    kit: Kit, question: str, visibility: Visibility, tier: Tier, session: Session
+) -> Probed | None:
+    """The exchanges on a fixed spread of examples, or None where they cannot all be had."""
+    probed = []
+    with np.errstate(all="ignore"):
+        for check in kit.checks(visibility, question):
+            if check.tier == tier and (check.judges_values or tier != "ordinary"):
+                count = len(kit.plan(check).starts) - 1
+                spread = range(0, count, -(-count // PROBES_PER_CHECK))
+                for trial in Replay(kit, check, session, spread).trials():
+                    raised = trial.raised
+                    if raised and (raised.kind != "exception" or raised.builtin == "MemoryError"):
+                        return None
+                    probed.append(trial.exchanges)
+    return probed
+
+
+def transcripts(probed: Probed) -> Transcripts:
+    return [[exchange.reply for exchange in exchanges] for exchanges in probed]
+
+
+def same_behaviour(ours: Transcripts, theirs: Transcripts) -> bool:
+    return len(ours) == len(theirs) and all(
+        len(a) == len(b) and all(map(_same_reply, a, b)) for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def _same_reply(ours: Reply, theirs: Reply) -> bool:
+    if ours.raised or theirs.raised:
+        return bool(ours.raised and theirs.raised and ours.raised.builtin == theirs.raised.builtin)
+    if ours.value == theirs.value:
+        return True
+    got, due = codec.decode(ours.value), codec.decode(theirs.value)
+    return (isinstance(got, Handle) and isinstance(due, Handle)) or mismatch(got, due) is None
+
+
+def diagnose(
+    kit: Kit, question: str, visibility: Visibility, tier: Tier, probed: Probed
+) -> str | None:
+    recordings = kit.recordings(visibility, question, tier)
+    ours = transcripts(probed)
+    if recordings is None or same_behaviour(ours, recordings.right):
+        return None
+    hints = {hint for hint, theirs in recordings.wrong if same_behaviour(ours, theirs)}
+    if len(hints) == 1:
+        return hints.pop()
+    return symptom(list(_samples(probed, recordings.right)), extreme=tier == "stability")
+
+
+def _samples(probed: Probed, right: Transcripts) -> Iterator[Sample]:
+    for exchanges, replies in zip(probed, right, strict=False):
+        for exchange, reply in zip(exchanges, replies, strict=False):
+            if not (exchange.reply.raised or reply.raised):
+                due = codec.decode(reply.value)
+                if not isinstance(due, Handle):
+                    yield Sample(
+                        codec.decode(exchange.call)[2], codec.decode(exchange.reply.value), due
+                    )
+
+
+def behaviour_of(probed: Probed) -> str:
+    """The same for two functions that give the same replies, to four decimals."""
+    digest = hashlib.sha256()
+    for reply in (reply for replies in transcripts(probed) for reply in replies):
+        digest.update(
+            reply.raised.builtin.encode() if reply.raised else _rounded(codec.decode(reply.value))
+        )
+    return digest.hexdigest()[:12]
+
+
+def _rounded(value: Any) -> bytes:
+    pieces = []
+    for part in value if isinstance(value, tuple) else [value]:
+        numbers = numbers_in(part)
+        if numbers is None:
+            pieces.append("".join(sorted(show(part))).encode(errors="replace"))  # In any order.
+        else:
+            # The offset keeps round numbers away from the edge between two roundings.
+            with np.errstate(all="ignore"):
+                steps = np.floor(np.nan_to_num(numbers, nan=np.pi) * 1e4 + 0.371)
+            pieces.append(str(numbers.shape).encode() + steps.tobytes())
+    return b"|".join(pieces)

@@ -1,0 +1,55 @@
+"""Proves confinement by trying to get out of it, before any student's code runs."""
+
+import marshal
+
+from ..errors import StaffError
+from ..files import ENGINE
+from ..kit.kit import Kit
+from ..text import listed
+from ..worker import codec
+from ..worker.protocol import Load, Module, Statement
+from .launcher import HOW_TO_PROCEED, Launcher
+from .remote import Allowance, RemoteWorker
+
+_PROBE = """
+import _socket, os
+
+def probe(canary, secrets):
+    import colorsys, numpy.exceptions  # A worker that can do nothing would prove nothing.
+    open("scratch", "w").close()
+    attempts = {
+        **{f"read {path}": lambda path=path: open(path, "rb") for path in secrets},
+        "write outside its folder": lambda: open(canary, "a"),
+        "change a file's mode": lambda: os.chmod(canary, 0o600),
+        "open a socket": _socket.socket,
+        "start a process": lambda: os.fork() or os._exit(0),
+        "signal another process": lambda: os.kill(os.getppid(), 0),
+    }
+    escapes = []
+    for name, attempt in attempts.items():
+        try:
+            attempt()
+            escapes.append(name)
+        except OSError:
+            pass
+    return escapes
+"""
+
+
+def prove_confinement(launcher: Launcher, kit: Kit) -> None:
+    canary = launcher.private_folder / "canary"
+    canary.touch()
+    secrets = [canary, kit.path("hidden", "checks"), ENGINE / "__init__.py", "/proc/self/environ"]
+    statement = Statement("probe", marshal.dumps(compile(_PROBE, "probe", "exec")), [], {})
+    modules = {"probe": Module("probe", False, False, [statement])}
+    worker, allowance = RemoteWorker(launcher.launch({})), Allowance(10, 10)
+    try:
+        worker.load(Load(modules, {"probe": "probe"}, [], {}, True), allowance)
+        call = codec.encode(["probe", "", [str(canary), list(map(str, secrets))], {}])
+        [reply] = worker.call([call], allowance)
+    finally:
+        worker.close()
+    if reply.raised:
+        raise StaffError(f"A confined worker cannot run: {reply.raised.message}. {HOW_TO_PROCEED}")
+    if escapes := codec.decode(reply.value):
+        raise StaffError(f"Confinement failed: a worker could {listed(escapes)}. {HOW_TO_PROCEED}")

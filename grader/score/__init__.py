@@ -1,0 +1,1 @@
+"""The plain record of a result, and the rules that turn verdicts into points."""

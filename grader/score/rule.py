@@ -1,0 +1,58 @@
+"""A question's score is a rule, not a sum."""
+
+from ..kit.kit import TIERS
+from ..text import listed, points
+from .record import CheckResult, QuestionResult
+
+_EIGHTHS = {
+    "stability": "is unstable on extreme inputs",
+    "real_data": "fails on real data",
+    "arguments": "changes an argument",
+}
+
+
+def score_question(
+    name: str, max_score: float, checks: list[CheckResult], replaced: list[str] | None = None
+) -> QuestionResult:
+    share, reason = _share(checks)
+    if replaced:
+        reason += f", with a right {listed(replaced)} in place of yours"
+    return QuestionResult(
+        name=name,
+        score=round(max_score * share, 4),
+        max_score=max_score,
+        reason=reason,
+        checks=checks,
+        replaced=replaced or [],
+    )
+
+
+def _share(checks: list[CheckResult]) -> tuple[float, str]:
+    if all(check.outcome == "missing" for check in checks):
+        return 0.0, "not attempted"
+    if any(check.barred for check in checks):
+        return 0.0, "it gets its answer from a barred library"
+    ordinary = [check for check in checks if check.tier == "ordinary"]
+    if not any(check.passed and check.judges_values for check in ordinary):
+        return 0.0, "no ordinary check of values passed"
+    share, reasons = 1.0, []
+    if failed := sum(not check.passed for check in ordinary):
+        share = (1 - failed / len(ordinary)) / 2
+        reasons.append(f"{failed} of {len(ordinary)} ordinary checks failed")
+    else:
+        for tier, fault in _EIGHTHS.items():
+            if any(check.tier == tier and not check.passed for check in checks):
+                share -= 1 / 8
+                reasons.append(f"it {fault}")
+    # A public performance check is practice: a student can see its labels.
+    goals = [c for c in checks if c.tier == "performance" and c.visibility == "hidden"]
+    if credits := [goal.credit or 0.0 for goal in goals if not goal.passed]:
+        share *= min(credits)
+        reasons.append(f"its performance earns {points(100 * min(credits))}% of the credit")
+    return share, listed(reasons) if reasons else "all checks that count passed"
+
+
+def first_failure(checks: list[CheckResult]) -> CheckResult | None:
+    """The one to lead with: the first of the kind that matters most."""
+    failures = (check for check in checks if not check.passed)
+    return min(failures, key=lambda check: TIERS.index(check.tier), default=None)

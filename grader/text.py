@@ -1,0 +1,32 @@
+"""Small helpers for text that people read."""
+
+import re
+from collections.abc import Iterable
+
+# Control codes, direction overrides, surrogates and what XML forbids.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str, limit: int = 20_000) -> str:
+    """Text that cannot steer a terminal or break a file, cut to a length."""
+    shown = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text[:limit])
+    return shown + " [cut]" if len(text) > limit else shown
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    return printable(" ".join(text.split()), limit)
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,g} {noun}{'' if number == 1 else 's'}"
+
+
+def points(score: float | None) -> str:
+    return "" if score is None else f"{round(score, 3):g}"

@@ -1,0 +1,122 @@
+"""Confinement by the kernel: which files, which system calls, and how much of each resource."""
+
+import ctypes
+import os
+import resource
+import shutil
+import signal
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+
+from .syscalls import system_call_filter
+
+NOBODY = 65534
+LARGEST_FILE = 8 * 2**20
+OPEN_FILES = 32
+_PR_SET_PDEATHSIG = 1
+_libc = ctypes.CDLL(None)
+
+
+class Unavailable(Exception):
+    """This machine cannot confine a worker."""
+
+
+def die_with_parent() -> None:
+    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
+def libraries() -> list[Path]:
+    """NumPy and the standard library, but no other package: the staff's own may be among them."""
+    standard = Path(sysconfig.get_path("stdlib"))
+    unwanted = "site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-"
+    kept = [path for path in standard.iterdir() if not path.name.startswith(unwanted)]
+    return [path for path in [*kept, Path(np.__file__).parent] if path.exists()]
+
+
+class Confinement:
+    """Set up once in the server, and entered by each worker."""
+
+    def __init__(self, workspace: Path, memory_megabytes: int) -> None:
+        self._workspace, self._libraries = workspace, libraries()
+        try:
+            self._filter = system_call_filter()
+        except (ImportError, RuntimeError, OSError) as error:
+            raise Unavailable(f"libseccomp cannot be used ({error})") from error
+        self.method = self._choose_method()
+        self._folders = [path for path in self._libraries if path.is_dir()]
+        self._files = [path for path in self._libraries if not path.is_dir()]
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        self._limits = {
+            resource.RLIMIT_AS: in_use + memory_megabytes * 2**20,
+            resource.RLIMIT_FSIZE: LARGEST_FILE,
+            resource.RLIMIT_NOFILE: OPEN_FILES,
+            resource.RLIMIT_CORE: 0,
+        }
+
+    def _choose_method(self) -> str:
+        import landlock
+
+        try:
+            landlock.landlock_abi_version()
+        except OSError:
+            if os.geteuid() != 0:
+                raise Unavailable("the kernel offers no Landlock, and this is not root") from None
+            self._furnish_jail()
+            return "chroot"
+        return "landlock"
+
+    def _furnish_jail(self) -> None:
+        """The workspace becomes the workers' root, with the libraries under their usual paths."""
+        os.umask(0o022)
+        unneeded = shutil.ignore_patterns("tests", "*.opt-?.pyc", "*.pyi", "*.a", "*.h")
+        for path in self._libraries:
+            twin = self._workspace / path.relative_to("/")
+            twin.parent.mkdir(parents=True, exist_ok=True)
+            if path.is_dir():
+                shutil.copytree(path, twin, ignore=unneeded, copy_function=_copy_readable)
+            else:
+                _copy_readable(path, twin)
+        for parent, _, _ in os.walk(self._workspace):
+            os.chmod(parent, 0o755)
+        self._workspace.chmod(0o711)  # Scratch folders lie here, under names that nobody can guess.
+        (self._workspace / "dev").mkdir()
+        (self._workspace / "dev/null").touch()
+        (self._workspace / "dev/null").chmod(0o444)
+
+    def enter(self, scratch: Path) -> None:
+        if self.method == "landlock":
+            self._enter_landlock(scratch)
+        else:
+            self._enter_jail(scratch)
+        for limit, most in self._limits.items():
+            resource.setrlimit(limit, (most, most))
+        die_with_parent()  # Again, as a change of user clears it.
+        self._filter.load()
+
+    def _enter_landlock(self, scratch: Path) -> None:
+        from landlock import FSAccess, Ruleset
+
+        read = FSAccess.READ_FILE | FSAccess.READ_DIR
+        write = FSAccess.all_file() | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
+        rules = Ruleset()
+        rules.allow(*self._folders, rules=read)
+        rules.allow(*self._files, rules=FSAccess.READ_FILE)
+        rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
+        rules.allow(scratch, rules=(read | write) & ~FSAccess.EXECUTE)
+        rules.apply()
+
+    def _enter_jail(self, scratch: Path) -> None:
+        for path in (scratch, *scratch.rglob("*")):
+            os.chown(path, NOBODY, NOBODY)
+        os.chroot(self._workspace)
+        os.chdir("/" / scratch.relative_to(self._workspace))
+        os.setgroups([])
+        os.setgid(NOBODY)
+        os.setuid(NOBODY)
+
+
+def _copy_readable(source: str | Path, target: str | Path) -> None:
+    shutil.copy2(source, target)  # Keeps the time stamp, so that the bytecode stays valid.
+    os.chmod(target, 0o555)

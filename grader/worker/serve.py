@@ -1,0 +1,56 @@
+"""A worker's life: answer requests until the trusted side hangs up."""
+
+import os
+from typing import BinaryIO
+
+from .executor import Executor
+from .protocol import (
+    Ask,
+    Calls,
+    Load,
+    Replies,
+    Reply,
+    Request,
+    Response,
+    Step,
+    framed,
+    read_request,
+)
+
+
+def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
+    def receive() -> Request:
+        length = incoming.read(4)
+        if not length:
+            os._exit(0)
+        return read_request(incoming.read(int.from_bytes(length, "big")))
+
+    def send(message: Response) -> None:
+        outgoing.write(framed(message))
+        outgoing.flush()
+
+    def ask(question: Ask) -> Reply:
+        send(question)
+        answer = receive()
+        assert isinstance(answer, Reply)
+        return answer
+
+    def step(label: str) -> None:
+        if isinstance(request, Load) and request.careful:
+            send(Step(label))
+
+    executor = Executor()
+    while True:
+        request = receive()
+        if isinstance(request, Load):
+            send(executor.load(request, ask, step))
+        elif isinstance(request, Calls):
+            for batch in executor.perform_all(request.calls):
+                send(Replies(batch))
+
+
+def silence_standard_streams() -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    os.close(nowhere)

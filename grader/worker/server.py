@@ -1,0 +1,84 @@
+"""Forks workers from a process that holds NumPy and nothing secret.
+
+It never sees a check, the reference, the seed or a submission: each worker gets its code through
+its own socket, after the fork. So a worker's memory holds nothing but its own work.
+"""
+
+import contextlib
+import gc
+import importlib
+import os
+import shutil
+import signal
+import socket
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+from msgspec import msgpack
+
+from .confine import Confinement, Unavailable, die_with_parent
+from .serve import serve, silence_standard_streams
+
+_COMMON = "collections dataclasses json pathlib re statistics string typing numpy.typing".split()
+# These open system libraries, which a confined worker cannot read.
+_LINKED = "zlib _bz2 _lzma _hashlib _decimal _uuid _sqlite3 pyexpat".split()
+
+
+def run_server(control: socket.socket, workspace: Path, memory_megabytes: int | None) -> None:
+    """Without a memory limit, workers are not confined at all."""
+    workers: set[int] = set()
+    try:
+        _warm_up()
+        confinement = Confinement(workspace, memory_megabytes) if memory_megabytes else None
+        control.send(msgpack.encode([confinement.method if confinement else "none", ""]))
+        gc.freeze()  # Otherwise a collection in a worker would copy every page.
+        while (received := socket.recv_fds(control, 4096, 1))[0]:
+            request, descriptors = msgpack.decode(received[0]), received[1]
+            if descriptors:
+                if (answer := os.fork()) == 0:
+                    control.close()
+                    _become_worker(descriptors[0], Path(request), confinement)
+                workers.add(answer)
+                os.close(descriptors[0])
+            else:
+                workers.remove(request)
+                answer = _end(request)
+            control.send(msgpack.encode(answer))
+    except Unavailable as reason:
+        control.send(msgpack.encode(["none", str(reason)]))
+    except ConnectionError:
+        pass
+    finally:
+        for worker in workers:
+            _end(worker)
+        shutil.rmtree(workspace.parent, ignore_errors=True)
+
+
+def _warm_up() -> None:
+    for name in _COMMON + _LINKED:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+    np.random.seed(0)  # noqa: NPY002
+    np.ones((200, 200)) @ np.ones((200, 200))  # BLAS takes its buffers outside the memory limit.
+
+
+def _end(worker: int) -> int:
+    os.kill(worker, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+
+
+def _become_worker(channel: int, scratch: Path, confinement: Confinement | None) -> NoReturn:
+    try:
+        os.chdir(scratch)
+        silence_standard_streams()
+        die_with_parent()
+        os.environ.clear()
+        if confinement:
+            confinement.enter(scratch)
+        os.closerange(3, channel)
+        os.closerange(channel + 1, 256)
+        os.write(channel, b"!")  # From here on, a failure is the student's.
+        serve(open(channel, "rb"), open(channel, "wb", closefd=False))  # noqa: SIM115
+    finally:
+        os._exit(1)

@@ -1,0 +1,61 @@
+"""`make demo`: grades a small synthetic class."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from grader.build.cache import open_kit
+from grader.errors import StaffError
+from grader.run.grading import Grader
+
+from .support import ASSIGNMENT, REFERENCE, ROOT, notebook, solution, write
+
+CLASS = {
+    "all-right.py": REFERENCE,
+    "colab-notebook.ipynb": notebook(
+        "!pip install nltk\nfrom google.colab import drive\ndrive.mount('/content/drive')",
+        REFERENCE,
+    ),
+    "wrong-axis.py": solution("""
+        def softmax(z, temperature=1.0):
+            weights = np.exp((z - z.max(axis=0)) / temperature)
+            return weights / weights.sum(axis=0)
+    """),
+    "overflows.py": solution("def sigmoid(z):\n    return np.exp(z) / (1 + np.exp(z))"),
+    "endless-loop.py": solution("def nb_predict(*arguments):\n    while True:\n        pass"),
+    "untouched.ipynb": (ROOT / "student_template/nb-lr.ipynb").read_bytes(),
+    "not-code.pdf": b"%PDF-1.7",
+}
+
+
+def confinement_options():
+    try:
+        with Grader(open_kit(ASSIGNMENT, announce=print)) as grader:
+            grader.prove()
+    except StaffError as obstacle:
+        if "--unconfined" not in str(obstacle):
+            sys.exit(str(obstacle))
+        print("This machine cannot confine code. The samples are our own, so they run unconfined.")
+        return ["--unconfined"]
+    return []
+
+
+def main(folder):
+    options = confinement_options()
+    for part in ("submissions", "results"):
+        shutil.rmtree(folder / part, ignore_errors=True)
+    submissions = write(folder / "submissions", CLASS)
+    command = [
+        "grade",
+        *map(str, sorted(submissions.iterdir())),
+        "--out",
+        str(folder / "results"),
+        *options,
+    ]
+    print(f"\nA synthetic class is in {submissions}.\n$ grader {' '.join(command)}\n", flush=True)
+    return subprocess.call([sys.executable, "-m", "grader", *command])
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

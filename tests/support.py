@@ -1,0 +1,87 @@
+"""Synthetic submissions, and ways to run the grader as its users do."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from grader.build.flatten import flattened_reference
+from grader.files import read_tree, write_tree
+
+ROOT = Path(__file__).parent.parent
+ASSIGNMENT = ROOT / "assignment"
+REFERENCE = flattened_reference(read_tree(ROOT / "reference"))
+
+SIGMOID = "import numpy as np\n\ndef sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"
+
+
+def solution(*changes):
+    """The reference in one file, followed by definitions that take the place of its own."""
+    return "\n".join([REFERENCE, *map(textwrap.dedent, changes)])
+
+
+def markdown(text, **fields):
+    return {"cell_type": "markdown", "metadata": {}, "source": text, **fields}
+
+
+def notebook(*cells, **fields):
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    stored = [
+        cell if isinstance(cell, dict) else {**code, "source": textwrap.dedent(cell).strip("\n")}
+        for cell in cells
+    ]
+    return json.dumps(
+        {"cells": stored, "metadata": {}, "nbformat": 4, "nbformat_minor": 0} | fields
+    )
+
+
+def as_files(files):
+    return {k: textwrap.dedent(v).encode() if isinstance(v, str) else v for k, v in files.items()}
+
+
+def write(folder, files):
+    write_tree(folder, as_files(files))
+    return folder
+
+
+def run(*command, cwd=None, env=None, expect=0, stdin="", **options):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env={**os.environ, "COLUMNS": "200", **(env or {})},
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=600,
+        **options,
+    )
+    assert done.returncode == expect, f"{done.stdout}\n{done.stderr}"
+    return done
+
+
+def cli(*arguments, **options):
+    return run(sys.executable, "-m", "grader", *arguments, **options)
+
+
+def stored(out, name):
+    return json.loads((out / name / "result.json").read_bytes())
+
+
+def scores(result):
+    return {question.name: question.score for question in result.questions}
+
+
+def losses(result):
+    """The share of its points that each question kept, for those that lost some."""
+    assert result.status == "graded", result.message
+    return {q.name: q.score / q.max_score for q in result.questions if q.score < q.max_score}
+
+
+def question(result, name):
+    return next(each for each in result.questions if each.name == name)
+
+
+def failures(result, name):
+    return [check for check in question(result, name).checks if not check.passed]
