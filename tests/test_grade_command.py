@@ -76,7 +76,7 @@ def test_shrinking_finds_the_edge(grade):
 
 
 def test_an_exception_names_the_students_line(grade):
-    code = "import numpy as np\n\ndef helper(z):\n    return z.nope\n\ndef sigmoid(z):\n    return helper(z)"
+    code = "import math\n\ndef inner(z):\n    return z.nope\n\nsigmoid = lambda z: inner(z)"
     first = failures(grade(code, "sigmoid"), "sigmoid")[0]
     assert first.outcome == "error"
     assert first.message.endswith("has no attribute 'nope' (hw.py, line 4)")

@@ -245,7 +245,7 @@ def safe_rate(X, l2=0.0):
 
 
 @st.composite
-def training_calls(draw, *, multinomial, steps=st.integers(0, 6), l2=None, sizes=SMALL):
+def training_calls(draw, *, multinomial, steps, l2=None, sizes=SMALL):
     """The arguments of train_binary or train_multinomial; without `l2`, the default is used."""
     X = draw(design_matrices(sizes))
     n_classes = draw(sizes.classes) if multinomial else 2

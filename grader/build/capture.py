@@ -16,6 +16,7 @@ from ..kit.kit import TIERS, Check, Kit, Visibility
 from ..kit.store import pickled
 from ..run.proxy import take_exchanges
 
+NEVER_CALLS = "never calls the student's code, so everyone would pass it"
 _INJECTED = "student", "record_property"
 _INTERACTIVE = "DataObject", "ArtificialRandom", "TrueRandom"
 
@@ -66,7 +67,7 @@ class Capture:
         if item.cls:
             raise StaffError("is in a class, and a check must be a plain function")
         if "student" not in item.fixturenames:
-            raise StaffError("never calls the student's code, so everyone would pass it")
+            raise StaffError(NEVER_CALLS)
         name = item.originalname
         title = (inspect.getdoc(item.obj) or name.removeprefix("test_").replace("_", " ")).split(
             "\n"

@@ -17,7 +17,7 @@ from ..run.diagnose import DIAGNOSED_TIERS, probe, same_behaviour, transcripts
 from ..run.local import LocalSession
 from ..run.replay import run_check
 from ..worker import codec
-from .capture import Capture, Captured
+from .capture import NEVER_CALLS, Capture, Captured
 from .catalogue import read_catalogue
 from .live import LiveChecks
 from .planning import plan_calls
@@ -57,7 +57,7 @@ def _capture(kit: Kit, visibility: Visibility, reference: Program) -> list[Captu
     if (kit.folder / visibility).is_dir():
         pytest.main([str(kit.folder / visibility), *options], [LiveChecks(reference), capture])
     problems = capture.problems or [
-        f"{each.place}: {each.check.function} never calls the student's code, so everyone would pass it"
+        f"{each.place}: {each.check.function} {NEVER_CALLS}"
         for each in capture.checks.values()
         if not each.calls_student
     ]

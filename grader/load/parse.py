@@ -18,7 +18,8 @@ _RUNS_ITS_BODY = re.compile(r"%%(time|capture|prun)\b")
 _TIMED_LINE = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|prun)\s+(?=[^\s-])")
 _RUN_LINE = re.compile(r"(\s*)%run\s+(?:-i\s+)?[\"']?(?:\./)?([\w/]+)(?:\.py|\.ipynb)?[\"']?\s*$")
 _MAGIC_LINE = re.compile(
-    r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|cat|mkdir|matplotlib) +[^\s=(])"
+    r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$"
+    r"|(?:pip|conda|cd|ls|cat|mkdir|matplotlib) +[^\s=(])"
 )
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b|[\"']{3}\s*$)[^\s#)\]}]")
 _NAMES_DEFINED = re.compile(r"^\s?(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=)", re.MULTILINE)
