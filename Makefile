@@ -18,6 +18,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+audit: .venv/dev
+	$(BIN)/grader audit
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

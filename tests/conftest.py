@@ -9,7 +9,6 @@ from filelock import FileLock
 
 from grader.build.cache import open_kit
 from grader.files import under
-from grader.load.program import Program
 from grader.run.grading import Grader, Task
 
 from .support import ASSIGNMENT, ROOT, as_files, run
@@ -32,9 +31,7 @@ def grade(grader):
 
     def grade(work, *only):
         files = under("synthetic", as_files({"hw.py": work} if isinstance(work, str) else work))
-        if only:
-            return grader.grade_program("synthetic", Program(files, grader.kit), list(only))
-        return grader.grade(Task("synthetic", files)).result
+        return grader.grade(Task("synthetic", files, only=list(only) or None)).result
 
     return grade
 

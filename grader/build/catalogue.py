@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StaffError
+from ..files import Files
 from ..kit.kit import TIERS, Kit, Tier
-from ..load.program import Program
 from .flatten import flattened_reference
 
 
@@ -21,12 +21,13 @@ class Mistake:
     module: bytes
     """Its module's source, less the decorators and the other mistakes."""
 
-    def program(self, kit: Kit, *, alone: bool = False) -> Program:
-        """The reference with this mistake in place of one function, or that function alone."""
+    def submission(self, kit: Kit, *, alone: bool = False) -> tuple[Files, Files]:
+        """The reference with this in place of one function, and the modules that it imports."""
         others = "" if alone else flattened_reference(kit.reference_files)
-        solution = f"{others}\nimport mistaken\n{self.question} = mistaken.{self.name}\n"
+        wrong = f"{self.question} = mistaken.{self.name}"
+        solution = f"{others}\nimport mistaken\n{wrong}\n".encode()
         libraries = {**kit.reference_files, "mistaken.py": self.module}
-        return Program({"synthetic/solution.py": solution.encode()}, kit, libraries)
+        return {"synthetic/solution.py": solution}, libraries
 
 
 def read_catalogue(kit: Kit) -> list[Mistake]:
@@ -63,7 +64,8 @@ def _read_module(kit: Kit, path: Path) -> list[Mistake]:
         if costs not in TIERS:
             raise StaffError(f"{place}: costs must be one of {', '.join(TIERS)}")
         source = "\n".join(text for _, text in sorted([*shared, (node.lineno, ast.unparse(node))]))
-        mistakes.append(Mistake(node.name, question, hint, costs, place, source.encode()))
+        short_place = f"mistakes/{path.name}:{decorator.lineno}"
+        mistakes.append(Mistake(node.name, question, hint, costs, short_place, source.encode()))
     return mistakes
 
 

@@ -124,7 +124,8 @@ def _recordings(kit: Kit, visibility: Visibility, reference: Program) -> dict[st
     }
     for mistake in read_catalogue(kit):
         if recordings := recorded.get((mistake.question, mistake.costs)):
-            replies = behaviour(mistake.program(kit, alone=True), mistake.question, mistake.costs)
+            files, libraries = mistake.submission(kit, alone=True)
+            replies = behaviour(Program(files, kit, libraries), mistake.question, mistake.costs)
             # Many a mistake raises on every call, so that alone identifies none.
             is_telling = not all(each and each[-1].raised for each in replies)
             if is_telling and not same_behaviour(replies, recordings.right):

@@ -55,6 +55,10 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
     runs_code(grade)
 
+    audit = command("audit", "measure the checks against known-wrong and known-right solutions")
+    audit.add_argument("--seed", help="draw other inputs than the assignment's own seed gives")
+    runs_code(audit)
+
     command("template", "write student_template/ from the reference and the handout")
     return parser
 

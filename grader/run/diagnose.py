@@ -15,6 +15,7 @@ from ..kit.kit import Kit, Tier, Transcripts, Visibility
 from ..worker import codec
 from ..worker.codec import Handle
 from ..worker.protocol import Reply
+from .conditions import condition
 from .proxy import Exchange
 from .replay import Replay
 from .session import Session
@@ -22,14 +23,6 @@ from .symptoms import Sample, symptom
 
 PROBES_PER_CHECK = 34
 DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
-KEPT_STATE = (
-    "This call is right when it comes first, and wrong after other calls. Something survives "
-    "between calls: a global variable, a mutable default argument or a cache."
-)
-CHANGED_ARGUMENT = (
-    "It changes an argument in place, so the caller's data is different afterwards. "
-    "Operators such as -= and /=, and methods such as sort, work on the original."
-)
 
 Probed = list[list[Exchange]]
 
@@ -81,18 +74,21 @@ def diagnose(
     hints = {hint for hint, theirs in recordings.wrong if same_behaviour(ours, theirs)}
     if len(hints) == 1:
         return hints.pop()
-    return symptom(list(_samples(probed, recordings.right)), extreme=tier == "stability")
+    samples = list(_samples(probed, recordings.right))
+    if found := symptom(samples, extreme=tier == "stability"):
+        return found
+    is_plain_function = all(codec.decode(e.call)[0] == question for each in probed for e in each)
+    is_telling = tier == "ordinary" and is_plain_function
+    return condition(samples, kit.parameters[question]) if is_telling else None
 
 
 def _samples(probed: Probed, right: Transcripts) -> Iterator[Sample]:
     for exchanges, replies in zip(probed, right, strict=False):
         for exchange, reply in zip(exchanges, replies, strict=False):
-            if not (exchange.reply.raised or reply.raised):
-                due = codec.decode(reply.value)
-                if not isinstance(due, Handle):
-                    yield Sample(
-                        codec.decode(exchange.call)[2], codec.decode(exchange.reply.value), due
-                    )
+            if not reply.raised and not isinstance(due := codec.decode(reply.value), Handle):
+                has_raised = exchange.reply.raised is not None
+                got = None if has_raised else codec.decode(exchange.reply.value)
+                yield Sample(codec.decode(exchange.call)[2], got, due, has_raised)
 
 
 def behaviour_of(probed: Probed) -> str:

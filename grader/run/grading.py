@@ -34,6 +34,11 @@ class Task:
     name: str
     files: Files
     versions: Versions = field(default_factory=Versions)
+    only: list[str] | None = None
+    """The questions to grade, where not all are wanted."""
+    libraries: Files | None = None
+    explains: bool = True
+    """Without shrinking and diagnosis, the scores are the same and come sooner."""
 
 
 @dataclass(frozen=True)
@@ -88,23 +93,21 @@ class Grader(AbstractContextManager["Grader"]):
         """Always gives a result, unless this machine cannot grade at all."""
         self.prove()
         try:
-            program = Program(task.files, self.kit)
-            result = self.grade_program(task.name, program)
+            program = Program(task.files, self.kit, task.libraries)
+            result = self._grade(task, program)
             work = work_of(self.kit, task.files, program)
         except Rejected as cause:
             return failed(self.kit, task, str(cause), "rejected")
         except Exception:
             return failed(self.kit, task, f"The grader failed.\n{traceback.format_exc()}")
-        result.versions = task.versions
         return Graded(result, work)
 
-    def grade_program(self, name: str, program: Program, only: list[str] | None = None) -> Result:
-        self.prove()
+    def _grade(self, task: Task, program: Program) -> Result:
         subject = ProgramSubject(program, self.kit, self._launcher)
-        marker = Marker(self.kit, subject, lambda: self._reference)
+        marker = Marker(self.kit, subject, lambda: self._reference, explains=task.explains)
         # All that a student sees early is settled, and its workers are gone, before any hidden
         # input reaches a worker.
-        public, notes = check_program(self.kit, subject, only)
+        public, notes = check_program(self.kit, subject, task.only, explains=task.explains)
         with closing(subject):
             questions = [
                 marker.mark(run.attempt, is_explained=not run.preview.waiting_on)
@@ -113,13 +116,14 @@ class Grader(AbstractContextManager["Grader"]):
         config = self.kit.config
         found = [*flags.about_files(program, questions), *marker.flags]
         return Result(
-            submission=name,
+            submission=task.name,
             status="graded",
             score=round(sum(question.score for question in questions), 4),
             max_score=config.automatic_points,
             questions=questions,
             preview=[run.preview for run in public.values()],
             notes=notes,
+            versions=task.versions,
             confinement=self._launcher.method,
             flags=[*found, *flags.too_good(config.leaderboard, questions)],
         )

@@ -21,9 +21,15 @@ class Marker:
     """Marks one submission's questions, which must come in handout order."""
 
     def __init__(
-        self, kit: Kit, subject: ProgramSubject, reference: Callable[[], Workshop]
+        self,
+        kit: Kit,
+        subject: ProgramSubject,
+        reference: Callable[[], Workshop],
+        *,
+        explains: bool,
     ) -> None:
         self._kit, self._subject, self._reference = kit, subject, reference
+        self._explains = explains
         self._faulty: set[str] = set()
         self.flags: list[Flag] = []
 
@@ -49,7 +55,7 @@ class Marker:
                 self.flags += flags.unserved(attempts)
             else:
                 replaced = []
-            if session:
+            if session and self._explains:
                 # The hidden probes are the wider test, so the public ones serve only on their own.
                 if not counted[1].passed:
                     explain(kit, counted[1], session)

@@ -50,7 +50,7 @@ def first_try(
 
 
 def run_public(
-    kit: Kit, subject: Subject, wanted: Collection[str] | None = None
+    kit: Kit, subject: Subject, wanted: Collection[str] | None = None, *, explains: bool = True
 ) -> dict[str, PublicRun]:
     """In handout order. Questions that a failing one may be waiting on are run as well."""
     runs: dict[str, PublicRun] = {}
@@ -59,7 +59,7 @@ def run_public(
         if name not in runs:
             with first_try(kit, subject, name, "public") as (attempt, session):
                 waiting_on = [] if attempt.passed or subject.absence(name) else failing_before(name)
-                if session and not waiting_on:
+                if explains and session and not waiting_on:
                     explain(kit, attempt, session)
             note_skipped(attempt)
             preview = Preview(
@@ -102,9 +102,13 @@ def _notes_for_student(program: Program, runs: Iterable[PublicRun]) -> list[str]
 
 
 def check_program(
-    kit: Kit, subject: ProgramSubject, wanted: Collection[str] | None = None
+    kit: Kit,
+    subject: ProgramSubject,
+    wanted: Collection[str] | None = None,
+    *,
+    explains: bool = True,
 ) -> tuple[dict[str, PublicRun], list[str]]:
     """The runs and the notes. Every worker has ended by the time it returns."""
     with closing(subject):
-        runs = run_public(kit, subject, wanted)
+        runs = run_public(kit, subject, wanted, explains=explains)
     return runs, _notes_for_student(subject.workshop.program, runs.values())

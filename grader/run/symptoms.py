@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..authoring.assertions import mismatch, numbers_in
 
 # A pattern must hold on this many wrong results before it is more than chance.
 ENOUGH = 5
+NEAR_MISS = 1e-3
 
 
 @dataclass
@@ -20,6 +22,11 @@ class Sample:
     arguments: list[Any]
     got: Any
     due: Any
+    has_raised: bool = False
+
+    @cached_property
+    def is_wrong(self) -> bool:
+        return self.has_raised or mismatch(self.got, self.due) is not None
 
 
 @dataclass
@@ -30,7 +37,8 @@ class _Pair:
 
 
 def symptom(samples: list[Sample], *, extreme: bool) -> str | None:
-    if not (wrong := [sample for sample in samples if mismatch(sample.got, sample.due)]):
+    samples = [sample for sample in samples if not sample.has_raised]
+    if not (wrong := [sample for sample in samples if sample.is_wrong]):
         return None
     if all(sample.got is None for sample in wrong):
         when = "" if len(wrong) == len(samples) else " for some inputs"
@@ -65,7 +73,7 @@ def _numeric_symptom(samples: list[Sample], subject: str, extreme: bool) -> str 
     with np.errstate(all="ignore"):
         finding = _shape_symptom(pairs, wrong) or _finite_symptom(wrong, extreme)
         if not finding and len(wrong) >= ENOUGH and all(p.got.shape == p.due.shape for p in pairs):
-            finding = _scale_symptom(pairs, wrong)
+            finding = _scale_symptom(pairs, wrong) or _place_symptom(pairs, wrong)
     return finding and f"{subject} {finding}"
 
 
@@ -124,4 +132,14 @@ def _scale_symptom(pairs: list[_Pair], wrong: list[_Pair]) -> str | None:
             return f"is always {got / due:.4g} times the right one."
         if fits(lambda pair: pair.due + (got - due)):
             return f"is always off by {got - due:+.4g}."
+    return None
+
+
+def _place_symptom(pairs: list[_Pair], wrong: list[_Pair]) -> str | None:
+    if max(np.abs(pair.got - pair.due).max(initial=0) for pair in wrong) < NEAR_MISS:
+        return "is close, but outside the tolerance. Is something rounded, clipped or padded?"
+    if len({pair.due.shape for pair in pairs}) == 1 and pairs[0].due.ndim == 1:
+        entries = {i for p in wrong for i, due in enumerate(p.due) if mismatch(p.got[i], due)}
+        if len(entries) == 1 < pairs[0].due.size:
+            return f"is wrong only at index {entries.pop()}."
     return None

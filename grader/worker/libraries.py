@@ -74,10 +74,20 @@ def import_library(
         return Tripwire(name if members else top, trip)
     if top == "tqdm":
         return _SilentBars()
-    if top != "numpy" and top not in sys.stdlib_module_names and top != "__main__":
-        raise ModuleNotFoundError(
-            f"{top} cannot be imported here: graded functions may use NumPy, "
-            "the standard library and the files that were handed in",
-            name=top,
-        )
+    OnlyAllowedLibraries.find_spec(name)
     return builtins.__import__(name, fromlist=tuple(members))
+
+
+class OnlyAllowedLibraries:
+    """First on sys.meta_path in a worker, it covers imports that go through importlib."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        top = name.partition(".")[0]
+        is_standard = top in sys.stdlib_module_names or top.startswith(("__main__", "_sysconfig"))
+        if top != "numpy" and not is_standard:
+            raise ModuleNotFoundError(
+                f"{top} cannot be imported here: graded functions may use NumPy, "
+                "the standard library and the files that were handed in",
+                name=top,
+            )

@@ -1,9 +1,11 @@
 """A worker's life: answer requests until the trusted side hangs up."""
 
 import os
+import sys
 from typing import BinaryIO
 
 from .executor import Executor
+from .libraries import OnlyAllowedLibraries
 from .protocol import (
     Ask,
     Calls,
@@ -40,6 +42,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
             send(Step(label))
 
     executor = Executor()
+    sys.meta_path.insert(0, OnlyAllowedLibraries())  # type: ignore[arg-type]
     while True:
         request = receive()
         if isinstance(request, Load):

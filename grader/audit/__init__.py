@@ -1,0 +1,1 @@
+"""Measures the checks against solutions that are known to be right or wrong."""
