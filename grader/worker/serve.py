@@ -42,7 +42,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
             send(Step(label))
 
     executor = Executor()
-    sys.meta_path.insert(0, OnlyAllowedLibraries())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, OnlyAllowedLibraries())
     while True:
         request = receive()
         if isinstance(request, Load):

@@ -1,0 +1,121 @@
+"""Whatever bytes a worker or a student sends, the trusted side gives a value or a clear refusal."""
+
+import contextlib
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from grader.authoring.assertions import mismatch
+from grader.authoring.showing import show
+from grader.errors import Rejected
+from grader.load.answers import find_answers
+from grader.load.program import Program
+from grader.worker import codec, protocol
+
+from .support import REFERENCE, SIGMOID, notebook
+
+seeded = settings(max_examples=200, derandomize=True, database=None, deadline=None)
+
+keys = st.text(max_size=3) | st.integers(-5, 5) | st.tuples(st.text(max_size=2), st.booleans())
+leaves = (
+    st.none()
+    | keys
+    | st.integers(-(2**70), 2**70)
+    | st.floats()
+    | st.sets(keys, max_size=3)
+    | arrays.arrays(
+        st.sampled_from("?bqfd"), arrays.array_shapes(min_dims=0, min_side=0, max_side=2)
+    )
+)
+values = st.recursive(
+    leaves,
+    lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(keys, inner),
+    max_leaves=6,
+)
+
+
+@st.composite
+def damaged(draw, originals, scraps):
+    data = draw(originals)
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(data)))
+        data = data[:start] + draw(scraps) + data[start + draw(st.integers(0, 3)) :]
+    return data
+
+
+@seeded
+@given(values)
+def test_values_survive_the_journey(value):
+    data = codec.encode(value)
+    assert codec.encode(codec.decode(data)) == data
+    assert show(codec.decode(data)) == show(value)
+
+
+@seeded
+@given(damaged(values.map(codec.encode), st.binary(max_size=3)) | st.binary())
+def test_a_damaged_value_is_refused_or_plain(data):
+    with contextlib.suppress(codec.Unsendable):
+        value = codec.decode(data)
+        assert isinstance(show(value), str)
+        assert mismatch(value, np.array([0.123, 4.56])) is not None
+
+
+@seeded
+@given(
+    damaged(
+        st.just(
+            protocol.framed(
+                protocol.Replies([protocol.Reply(b"x", protocol.Raised("crash", "m"))])
+            )[4:]
+        ),
+        st.binary(max_size=3),
+    )
+)
+def test_a_damaged_message_is_refused_or_typed(data):
+    with contextlib.suppress(msgspec.MsgspecError, ValueError):
+        assert isinstance(protocol.read_response(data), protocol.Response)
+
+
+def test_deep_nesting_is_refused():
+    data = b"\xc0"
+    for _ in range(3000):
+        data = b"\x91" + msgspec.msgpack.encode(msgspec.msgpack.Ext(2, data))
+    for bomb in (data, b"\x91" * 100_000):
+        with pytest.raises(codec.Unsendable):
+            codec.decode(bomb)
+
+
+SCRAPS = st.sampled_from(
+    [
+        *"()[]'\"\\:\n\t%!@\0\f é#=",
+        '"""',
+        "\n%%time\n",
+        "\nelse:\n",
+        "\ndef ",
+        "\nfrom . import *\n",
+        "\nreturn\n",
+    ]
+)
+
+
+@seeded
+@given(damaged(st.just(REFERENCE[:1500]), SCRAPS))
+def test_damage_elsewhere_never_breaks_the_loader(kit, code):
+    files = {"s/hw.ipynb": notebook(code, SIGMOID).encode()}
+    assert Program(files, kit).absence("sigmoid") is None
+
+
+@seeded
+@given(
+    st.sampled_from(["hw.py", "hw.ipynb"]),
+    damaged(st.sampled_from([SIGMOID, notebook(SIGMOID)]).map(str.encode), st.binary(max_size=3)),
+)
+def test_a_damaged_file_is_read_or_rejected(kit, name, content):
+    with contextlib.suppress(Rejected):
+        program = Program({f"s/{name}": content}, kit)
+        assert program.absence("softmax").outcome == "missing"
+        assert find_answers({}, program.own_sources, "") == {}

@@ -1,0 +1,74 @@
+import io
+import os
+import stat
+import zipfile
+
+import pytest
+
+from grader.collect import submission
+from grader.collect.submission import read_submission
+from grader.errors import Rejected
+from grader.files import zipped
+
+from .support import SIGMOID, write
+
+
+def nested(depth):
+    return zipped({"inner.zip": nested(depth - 1)} if depth > 1 else {"hw.py": SIGMOID.encode()})
+
+
+def claiming(*sizes):
+    """A tiny zip whose entries say that they are huge."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for number, size in enumerate(sizes):
+            archive.writestr(f"{number}.py", "")
+            archive.infolist()[-1].file_size = size
+    return buffer.getvalue()
+
+
+def with_link():
+    buffer, link = io.BytesIO(), zipfile.ZipInfo("hw.py")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr(link, "../reference/activations.py")
+    return buffer.getvalue()
+
+
+ZIPS = {
+    "leads outside the submission": zipped({"../hw.py": b""}),
+    "entry /etc/hw.py leads outside": zipped({"/etc/hw.py": b""}),
+    r"entry a/\.\./\.\./hw.py leads outside": zipped({"a\\..\\..\\hw.py": b""}),
+    "is a link": with_link(),
+    "is larger than 100 MB": claiming(101 * 2**20),
+    "unpacks to more than 200 MB": claiming(*[90 * 2**20] * 3),
+    "more than 2,000 files": zipped({f"{i}.txt": b"" for i in range(2001)}),
+    "nested more than 20 deep": zipped({"a/" * 21 + "hw.py": b""}),
+    "Zips are nested more than 3 deep": nested(4),
+    "is damaged or cut off": nested(1)[:-30],
+}
+
+
+@pytest.mark.parametrize("message", ZIPS)
+def test_a_zip_past_a_limit_is_refused(tmp_path, message):
+    with pytest.raises(Rejected, match=message):
+        read_submission(write(tmp_path, {"hw.zip": ZIPS[message]}) / "hw.zip")
+
+
+def test_a_zip_within_the_limits_is_read(tmp_path):
+    path = write(tmp_path, {"hw.zip": nested(submission.DEEPEST_ZIP)}) / "hw.zip"
+    assert read_submission(path) == {"hw/hw.py": SIGMOID.encode()}
+
+
+@pytest.mark.parametrize("target", ["secret/solution.py", "secret"])
+def test_a_link_out_of_a_folder_is_refused(tmp_path, target):
+    write(tmp_path, {"secret/solution.py": SIGMOID, "hw/hw.py": ""})
+    (tmp_path / "hw/link.py").symlink_to(tmp_path / target)
+    with pytest.raises(Rejected, match=r"link\.py is a link that leads outside"):
+        read_submission(tmp_path / "hw")
+
+
+def test_a_pipe_is_not_waited_on(tmp_path):
+    os.mkfifo(tmp_path / "hw.py")
+    with pytest.raises(Rejected, match="not an ordinary file"):
+        read_submission(tmp_path)
