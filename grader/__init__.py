@@ -1,10 +1,11 @@
 """Precept: an autograder. These names are what an assignment's author imports."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
+# Not from `typing`: under `python -m`, that could be a file in a submission's folder.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .authoring.archives import fetch_archive as fetch_archive
     from .authoring.assertions import Shortfall as Shortfall
@@ -28,7 +29,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'grader' has no attribute {name!r}")
     return getattr(import_module(f".authoring.{_HOMES[name]}", __name__), name)

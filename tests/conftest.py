@@ -2,7 +2,10 @@ import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -11,7 +14,7 @@ from grader.build.cache import open_kit
 from grader.files import under
 from grader.run.grading import Grader, Task
 
-from .support import ASSIGNMENT, ROOT, as_files, run
+from .support import ASSIGNMENT, ROOT, as_files, cli, run
 
 
 @pytest.fixture(scope="session")
@@ -63,3 +66,38 @@ def installed(once, kit):
         run(folder / "bin/pip", "install", "--constraint", ROOT / "constraints.txt", wheel)
 
     return once("installed", build)
+
+
+@pytest.fixture(scope="session")
+def released(once, kit):
+    return once("released", lambda folder: cli("release", "--out", folder, cwd=ROOT))
+
+
+@pytest.fixture(scope="session")
+def python_of(once):
+    """Another version of Python: one that is installed, or else conda-forge's."""
+
+    def python_of(version):
+        pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
+        candidates = [
+            *pyenv.glob(f"versions/{version}.*/bin/python"),
+            shutil.which(f"python{version}"),
+        ]
+        for candidate in filter(None, candidates):
+            if (
+                subprocess.run(
+                    [candidate, "-c", "import ensurepip"], capture_output=True
+                ).returncode
+                == 0
+            ):
+                return Path(candidate)
+        return from_conda_forge(once, f"python={version}") / "bin/python"
+
+    return python_of
+
+
+def from_conda_forge(once, package):
+    if not shutil.which("micromamba"):
+        pytest.skip(f"needs {package}, or micromamba to fetch it")
+    command = "micromamba", "create", "--yes", "--channel", "conda-forge", package, "--prefix"
+    return once(package.replace("=", ""), lambda folder: run(*command, folder))

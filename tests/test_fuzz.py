@@ -118,4 +118,4 @@ def test_a_damaged_file_is_read_or_rejected(kit, name, content):
     with contextlib.suppress(Rejected):
         program = Program({f"s/{name}": content}, kit)
         assert program.absence("softmax").outcome == "missing"
-        assert find_answers({}, program.own_sources, "") == {}
+        assert find_answers({}, program.own_sources, []) == {}

@@ -10,10 +10,8 @@ from ..files import write_tree
 from ..load.program import Program
 from ..run.local import LocalSession
 from ..run.proxy import Student
-from ..run.remote import Allowance
+from ..run.remote import UNLIMITED
 from ..worker.protocol import Reply
-
-_UNLIMITED = Allowance(0, 0)
 
 
 class LiveChecks:
@@ -21,23 +19,24 @@ class LiveChecks:
 
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._folder: Path | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line(
             "markers", "graded(question, tier='ordinary', values=False, seconds=None): a check"
         )
 
-    @pytest.fixture(scope="session")
-    def working_folder(self, tmp_path_factory: pytest.TempPathFactory) -> Path:
-        folder = tmp_path_factory.mktemp("submission")
-        write_tree(folder, self._program.data)
-        return folder
-
     @pytest.fixture
     def student(
-        self, request: pytest.FixtureRequest, working_folder: Path, monkeypatch: pytest.MonkeyPatch
+        self,
+        request: pytest.FixtureRequest,
+        tmp_path_factory: pytest.TempPathFactory,
+        monkeypatch: pytest.MonkeyPatch,
     ) -> Iterator[Any]:
-        monkeypatch.chdir(working_folder)
+        if self._folder is None:
+            self._folder = tmp_path_factory.mktemp("submission")
+            write_tree(self._folder, self._program.data)
+        monkeypatch.chdir(self._folder)
         question = request.node.get_closest_marker("graded").args[0]
         session = LocalSession(self._program, question)
         absence = session.load()
@@ -46,7 +45,7 @@ class LiveChecks:
             __tracebackhide__ = True
             if absence:
                 pytest.fail(absence.message, pytrace=False)
-            [reply] = session.call([call], _UNLIMITED)
+            [reply] = session.call([call], UNLIMITED)
             print(reply.printed, end="")
             if reply.raised and isinstance(error := session.executor.last_error, Exception):
                 raise error

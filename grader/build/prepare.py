@@ -3,22 +3,22 @@
 import ast
 import inspect
 import random
+import re
 import sys
+from importlib import import_module
 
 from ..authoring.data import Prepared
 from ..authoring.drawing import configure_hypothesis
 from ..errors import StaffError
 from ..files import read_tree
 from ..kit.config import config_error
-from ..kit.kit import Kit
+from ..kit.kit import HANDOUT, Kit
 from ..kit.store import write_store
 
 GIVEN_TO_STUDENTS = "public", "supplied"
 
 
 def prepare(kit: Kit, version: str) -> None:
-    from importlib import import_module
-
     _refuse_secret_imports(kit)
     configure_hypothesis()
     sys.path.insert(0, str(kit.folder.parent))
@@ -33,6 +33,7 @@ def prepare(kit: Kit, version: str) -> None:
     supplied = read_tree(kit.folder / "supplied")
     supplied.pop("__init__.py", None)
     modules = [path.stem for path in sorted((kit.folder.parent / "reference").glob("[!_]*.py"))]
+    handout = kit.folder / HANDOUT
     write_store(kit.path("hidden", "data"), {**data.hidden, "/secrets": data.secrets})
     write_store(
         kit.path("public", "data"),
@@ -42,6 +43,9 @@ def prepare(kit: Kit, version: str) -> None:
             "/parameters": parameters,
             "/modules": modules,
             "/version": version,
+            "/headings": re.findall(r"(?m)^#.*\S", handout.read_text("utf-8-sig"))
+            if handout.exists()
+            else [],
         },
     )
 

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from .. import __version__
@@ -44,6 +45,14 @@ def _parser() -> argparse.ArgumentParser:
         help="default: this folder, every question",
     )
 
+    mode = check.add_mutually_exclusive_group()
+    mode.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    mode.add_argument("--debug", action="store_true", help="step through the first failing call")
+
+    pack = command("pack", "make the zip to hand in, and say what it lacks")
+    pack.add_argument("submission", nargs="?", type=Path, default=Path(), metavar="SUBMISSION")
+    pack.add_argument("--out", type=Path, default=Path("submission.zip"), metavar="FILE")
+
     grade = command("grade", "run all checks, confined, and write the results")
     grade.add_argument(
         "submissions",
@@ -59,6 +68,9 @@ def _parser() -> argparse.ArgumentParser:
     audit.add_argument("--seed", help="draw other inputs than the assignment's own seed gives")
     runs_code(audit)
 
+    release = command("release", "write student.zip and the staff-only bundles")
+    release.add_argument("--out", type=Path, required=True, metavar="DIR")
+
     command("template", "write student_template/ from the reference and the handout")
     return parser
 
@@ -70,6 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
+        if not find_spec(f".{options.command}", __package__):
+            raise StaffError(f"{options.command} is for staff, and is not in a student's copy.")
         return int(import_module(f".{options.command}", __package__).run(options))
     except Rejected as cause:
         print(printable(str(cause)), file=sys.stderr)

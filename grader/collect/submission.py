@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import stat
 import zipfile
 import zlib
@@ -81,7 +82,7 @@ def read_submission(path: Path) -> Files:
 
 def read_entries(name: str, entries: Iterable[Entry]) -> Files:
     files: dict[str, bytes] = {}
-    _Reader(files).add(list(entries), PurePosixPath(name or "submission"), zips_deep=0)
+    _Reader(files).add(list(entries), PurePosixPath(name or "submission"), zips_deep=0, beside={})
     return files
 
 
@@ -166,24 +167,30 @@ class _Reader:
     def __init__(self, files: dict[str, bytes]) -> None:
         self._files, self._count, self._bytes = files, 0, 0
 
-    def add(self, entries: list[Entry], folder: PurePosixPath, zips_deep: int) -> None:
+    def add(
+        self, entries: list[Entry], folder: PurePosixPath, zips_deep: int, beside: Files
+    ) -> None:
         self._charge(entries)
+        zips = []
+        # A zip beside the work, such as an earlier upload, holds older copies of the same files.
+        present = {posixpath.basename(path) for path in beside}
         for entry in sorted(entries, key=lambda entry: entry.path):
+            if posixpath.basename(entry.path) in present:
+                continue
             with entry.open() as stream:
                 content = stream.read(entry.size)
-            path = folder / entry.path
-            is_zip = path.suffix.lower() == ".zip" or (
-                len(entries) == 1 and content.startswith(b"PK\3\4") and path.suffix != ".docx"
-            )
-            if not is_zip:
-                if self._files.setdefault(str(path), content) != content:
-                    raise Rejected(f"There are two different files called {entry.path}.")
-            elif zips_deep == DEEPEST_ZIP:
-                raise Rejected(f"Zips are nested more than {DEEPEST_ZIP} deep.")
-            else:
-                with open_zip(entry.path, io.BytesIO(content)) as archive:
-                    inside = folder if len(entries) == 1 else path
-                    self.add(zip_entries(archive, archive.infolist()), inside, zips_deep + 1)
+            path, is_alone = folder / entry.path, len(entries) == 1
+            is_unnamed_zip = is_alone and content.startswith(b"PK\3\4") and path.suffix != ".docx"
+            if path.suffix.lower() == ".zip" or is_unnamed_zip:
+                zips.append((entry.path, content, folder if is_alone else path))
+            elif self._files.setdefault(str(path), content) != content:
+                raise Rejected(f"There are two different files called {entry.path}.")
+        if zips and zips_deep == DEEPEST_ZIP:
+            raise Rejected(f"Zips are nested more than {DEEPEST_ZIP} deep.")
+        loose = dict(self._files)
+        for name, content, inside in zips:
+            with open_zip(name, io.BytesIO(content)) as archive:
+                self.add(zip_entries(archive, archive.infolist()), inside, zips_deep + 1, loose)
 
     def _charge(self, entries: list[Entry]) -> None:
         """By the stated sizes, before anything is read. No more than those is ever read."""

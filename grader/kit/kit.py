@@ -104,6 +104,12 @@ class Kit:
         names: list[str] = self.store("public", "data")["/modules"]
         return names
 
+    @property
+    def headings(self) -> list[str]:
+        """The handout's, one of which ends each written answer."""
+        lines: list[str] = self.store("public", "data")["/headings"]
+        return lines
+
     @cached_property
     def reference_files(self) -> Files:
         return under("reference", read_tree(self.folder.parent / "reference"))

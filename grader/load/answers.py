@@ -25,9 +25,8 @@ _IMAGE = re.compile(
 )
 
 
-def find_answers(files: Files, sources: list[Source], handout: str) -> dict[int, str]:
+def find_answers(files: Files, sources: list[Source], headings: Collection[str]) -> dict[int, str]:
     """Markdown by number, with its images inside. Where files differ, every version is kept."""
-    headings = {line.strip() for line in handout.splitlines() if line.startswith("#")}
     documents = [[c for c in source.document.cells if not c.is_code] for source in sources]
     documents += [
         [Cell(content.decode("utf-8-sig", "replace"), is_code=False)]

@@ -38,7 +38,7 @@ NOTEBOOK_PACKAGES = [
     "platformdirs",
     "pytest",
     "rich",
-    "tomli_w",
+    "tqdm",
 ]
 
 

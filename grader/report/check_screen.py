@@ -6,7 +6,7 @@ from rich.text import Text
 from ..kit.config import Config
 from ..score.record import Preview
 from .checklist import Item, State, closing_words, item_of
-from .terminal import print_failure, print_indented
+from .terminal import print_diagnosis, print_failure, print_indented
 
 _STYLES: dict[State, str] = {
     "passed": "green",
@@ -21,18 +21,7 @@ def print_checklist(
 ) -> None:
     items = [item_of(preview) for preview in previews]
     failed = [item for item in items if item.state == "failed"]
-    width = max(len(item.name) for item in items)
-    for item in items:
-        state = f"{item.state:>7} ", f"bold {_STYLES[item.state]}"
-        screen.print(
-            Text.assemble(state, f"{item.name:<{width}}  ", (item.remark, "dim")), soft_wrap=True
-        )
-        if item in failed[:1]:
-            _print_cause(screen, item)
-        elif item.state == "failed" and item.failure and item.failure.diagnosis:
-            print_indented(screen, f"Likely cause: {item.failure.diagnosis}", 8, "yellow")
-        elif len(items) == 1:
-            _print_output(screen, next((c.printed for c in item.preview.checks if c.printed), ""))
+    print_items(screen, items)
     screen.print()
     for note in notes:
         screen.print(f"Note: {note}", style="yellow", soft_wrap=True)
@@ -50,15 +39,20 @@ def print_checklist(
         )
 
 
-def _print_cause(screen: Console, item: Item) -> None:
-    assert item.failure
-    screen.print()
-    print_failure(screen, item.failure, 8)
-    _print_output(screen, item.failure.printed)
-    screen.print()
-
-
-def _print_output(screen: Console, printed: str) -> None:
-    if printed:
-        print_indented(screen, "Your code printed:", 8, "dim")
-        print_indented(screen, printed.rstrip(), 10)
+def print_items(screen: Console, items: list[Item]) -> None:
+    leading = next((item for item in items if item.state == "failed"), None)
+    width = max(len(item.name) for item in items)
+    for item in items:
+        state = f"{item.state:>7} ", f"bold {_STYLES[item.state]}"
+        line = Text.assemble(state, f"{item.name:<{width}}  ", (item.remark, "dim"))
+        screen.print(line, soft_wrap=True)
+        if item is leading and item.failure:
+            screen.print()
+            print_failure(screen, item.failure, 8)
+        elif item.state == "failed" and item.failure:
+            print_diagnosis(screen, item.failure, 8)
+        if item.printed and (item is leading or len(items) == 1):
+            print_indented(screen, "Your code printed:", 8, "dim")
+            print_indented(screen, item.printed, 10)
+        if item is leading and item is not items[-1]:
+            screen.print()

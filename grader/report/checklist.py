@@ -22,6 +22,12 @@ class Item:
     def name(self) -> str:
         return self.preview.name
 
+    @property
+    def printed(self) -> str:
+        """By the failing call or, where all is well, by the first that printed."""
+        checks = [self.failure] if self.failure else self.preview.checks
+        return next((check.printed.rstrip() for check in checks if check.printed), "")
+
 
 def item_of(preview: Preview) -> Item:
     checks, failure = preview.checks, first_failure(preview.checks)

@@ -21,10 +21,6 @@ def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def say(message: str) -> None:
-    console(stderr=True).print(message, style="dim", soft_wrap=True)
-
-
 @contextmanager
 def progress(total: int, doing: str) -> Iterator[Callable[[], None]]:
     """Gives a function to call after each item. It starts no thread, as jobs are forked."""
@@ -50,6 +46,10 @@ def print_indented(screen: Console, text: str, indent: int, style: str = "") -> 
 def print_failure(screen: Console, check: CheckResult, indent: int = 4) -> None:
     print_indented(screen, check.name, indent, "bold")
     print_indented(screen, check.message, indent + 2)
+    print_diagnosis(screen, check, indent)
+
+
+def print_diagnosis(screen: Console, check: CheckResult, indent: int) -> None:
     if check.diagnosis:
         screen.print(
             Padding(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ..kit.kit import Check, Kit, Tier, Visibility
 from ..load.program import Absence
 from ..score.record import CheckResult
+from ..score.rule import NOT_RUN
 from ..text import printable
 from ..worker import codec
 from .proxy import Exchange, narrate
@@ -47,7 +48,7 @@ def make_attempt(
     for check in kit.checks(visibility, question):
         # After an ordinary failure the other tiers cannot alter the score, so none is waited for.
         if attempt.timed_out & {check.tier, "ordinary"}:
-            result = blank_result(check, "timeout", "Not run, as an earlier check ran out of time.")
+            result = blank_result(check, "timeout", NOT_RUN)
             attempt.verdicts.append(Verdict(check, result))
             continue
         verdict = run_check(kit, check, session)

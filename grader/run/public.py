@@ -83,12 +83,10 @@ def run_public(
 
 
 def note_skipped(attempt: Attempt) -> None:
-    """Tells of the statements that could not run, beside the first failure."""
-    first = next((result for result in attempt.results if not result.passed), None)
-    if first and attempt.skipped:
-        first.message += "".join(
-            f"\nIt needs a statement that was skipped: {s}" for s in attempt.skipped[:5]
-        )
+    """Tells of the statements that could not run, beside the failures that they may explain."""
+    notes = "".join(f"\nIt needs a statement that was skipped: {s}" for s in attempt.skipped[:5])
+    for result in attempt.results:
+        result.message += "" if result.passed else notes
 
 
 def _notes_for_student(program: Program, runs: Iterable[PublicRun]) -> list[str]:

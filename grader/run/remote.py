@@ -1,5 +1,6 @@
 """Talks to one worker process, trusts nothing that it says, and holds it to its limits."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ class Allowance:
     @property
     def backstop(self) -> float:
         return 30 + 10 * self.total
+
+
+UNLIMITED = Allowance(math.inf, math.inf)
 
 
 class Stopped(Exception):

@@ -4,6 +4,7 @@ from ..kit.kit import TIERS
 from ..text import listed, points
 from .record import CheckResult, QuestionResult
 
+NOT_RUN = "Not run, as an earlier check ran out of time."
 _EIGHTHS = {
     "stability": "is unstable on extreme inputs",
     "real_data": "fails on real data",
@@ -53,6 +54,9 @@ def _share(checks: list[CheckResult]) -> tuple[float, str]:
 
 
 def first_failure(checks: list[CheckResult]) -> CheckResult | None:
-    """The one to lead with: the first of the kind that matters most."""
-    failures = (check for check in checks if not check.passed)
-    return min(failures, key=lambda check: TIERS.index(check.tier), default=None)
+    """The one to lead with: of the kind that matters most, the one with the shortest call."""
+
+    def rank(check: CheckResult) -> tuple[int, bool, int]:
+        return TIERS.index(check.tier), check.message == NOT_RUN, len(check.message.partition("\n")[0])
+
+    return min((check for check in checks if not check.passed), key=rank, default=None)

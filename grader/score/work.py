@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from ..files import Files, write_atomically
-from ..kit.kit import HANDOUT, Kit
+from ..kit.kit import Kit
 from ..load.answers import find_answers
 from ..load.program import Program
 from ..load.source import Source
@@ -46,9 +46,7 @@ def listings(sources: list[Source]) -> list[Listing]:
 
 
 def work_of(kit: Kit, files: Files, program: Program) -> Work:
-    handout = kit.folder / HANDOUT
-    text = handout.read_text("utf-8-sig") if handout.exists() else ""
-    answers = find_answers(files, program.own_sources, text)
+    answers = find_answers(files, program.own_sources, kit.headings)
     asked = range(1, len(kit.config.written) + 1)
     return Work(listings(program.own_sources), {n: answers[n] for n in asked if n in answers})
 

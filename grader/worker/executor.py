@@ -6,6 +6,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ class Executor:
         self.functions: dict[str, Any] = {}
         self.own_namespaces: list[dict[str, Any]] = []
         self.last_error: BaseException | None = None
+        self.around_call: Callable[..., Any] | None = None
+        """Makes each call in the executor's place: a debugger, for instance."""
         self._careful = True
         self._output = Output()
         self._modules: Modules | None = None
@@ -99,7 +102,8 @@ class Executor:
             return codec.encode(getattr(subject, attribute), self._keep)
         if self._kept:
             arguments = [self._kept[a.number] if type(a) is codec.Handle else a for a in arguments]
-        value = subject(*arguments, **keywords)
+        function = partial(self.around_call, subject) if self.around_call else subject
+        value = function(*arguments, **keywords)
         return codec.encode(self._keep(value) if isinstance(subject, type) else value, self._keep)
 
     def _keep(self, value: object) -> codec.Handle:
