@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
+
 from ..errors import StaffError
 from ..files import ENGINE, cache_folder, fingerprint, read_tree, under, write_tree
 from ..kit.config import FILE, config_error, read_config
@@ -39,8 +41,13 @@ def open_kit(
         for folder in _BUILDERS
         for path in (ENGINE / folder).glob("*.py")
     }
-    version = fingerprint({k: v for k, v in files.items() if k != f"assignment/{HANDOUT}"})
-    root = cache_folder() / "kits" / f"{config.name}-{fingerprint(files | engine)}"
+    # The late policy and the titles can change without a new draw or a regrade.
+    grading = msgspec.structs.replace(
+        config, late=None, title="", seed=f"{config.seed}{seed or ''}"
+    )
+    decisive = files | {f"assignment/{FILE}": msgspec.json.encode(grading)}
+    version = fingerprint({k: v for k, v in decisive.items() if k != f"assignment/{HANDOUT}"})
+    root = cache_folder() / "kits" / f"{config.name}-{fingerprint(decisive | engine)}"
     kit = Kit(root / "assignment", config)
     if not (_is_prepared(kit) and (_is_drawn(kit) or not with_inputs)):
         from filelock import FileLock

@@ -5,7 +5,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..collect.submission import folder_entries, read_submission
 from ..errors import Rejected, StaffError
@@ -16,6 +16,7 @@ from ..report.terminal import console
 from ..run.launcher import Launcher
 from ..run.public import PublicRun, check_program
 from ..run.subject import ProgramSubject
+from ..score.record import Result
 from ..score.rule import first_failure
 from ..text import printable
 from .common import any_kit
@@ -27,10 +28,15 @@ def run(options: Namespace) -> int:
         submission, questions = _targets(options.targets, kit)
 
         def check() -> bool:
-            program = Program(read_submission(submission), kit)
+            try:
+                program = Program(read_submission(submission), kit)
+            except Rejected as cause:
+                _write_formats(options, kit, status="rejected", message=printable(str(cause)))
+                raise
             runs, notes = check_program(kit, ProgramSubject(program, kit, launcher), questions)
             previews = [run.preview for run in runs.values()]
             print_checklist(console(), previews, notes, kit.config)
+            _write_formats(options, kit, status="graded", preview=previews, notes=notes)
             if options.debug:
                 _debug(program, list(runs.values()))
             return all(preview.passed for preview in previews)
@@ -38,6 +44,14 @@ def run(options: Namespace) -> int:
         if options.watch:
             _watch(submission, check)
         return 0 if check() else 1
+
+
+def _write_formats(options: Namespace, kit: Kit, **fields: Any) -> None:
+    for name in options.formats:
+        from ..platforms.formats import write_format
+
+        result = Result(submission="", score=None, max_score=kit.config.automatic_points, **fields)
+        options.workflow_commands += write_format(name, result, kit.config, Path(), published=False)
 
 
 def _debug(program: Program, runs: list[PublicRun]) -> None:

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
@@ -33,6 +34,12 @@ def _parser() -> argparse.ArgumentParser:
         )
         return each
 
+    def has_formats(each: argparse.ArgumentParser, names: Sequence[str]) -> None:
+        purpose = "also write this platform's file; may be repeated"
+        each.add_argument(
+            "--format", dest="formats", action="append", default=[], choices=names, help=purpose
+        )
+
     def runs_code(each: argparse.ArgumentParser) -> None:
         each.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
         each.add_argument("--unconfined", action="store_true", help="only for code that you trust")
@@ -49,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
     mode.add_argument("--debug", action="store_true", help="step through the first failing call")
 
+    has_formats(check, ["classroom50", "github", "junit"])
+
     pack = command("pack", "make the zip to hand in, and say what it lacks")
     pack.add_argument("submission", nargs="?", type=Path, default=Path(), metavar="SUBMISSION")
     pack.add_argument("--out", type=Path, default=Path("submission.zip"), metavar="FILE")
@@ -63,6 +72,19 @@ def _parser() -> argparse.ArgumentParser:
     )
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
     runs_code(grade)
+    has_formats(grade, ["classroom50", "github", "gradescope", "junit", "prairielearn"])
+    grade.add_argument(
+        "--published", action="store_true", help="let --format show the hidden checks"
+    )
+    grade.add_argument(
+        "--fail-under",
+        type=float,
+        metavar="POINTS",
+        help="exit 1 if a score that is shown is lower",
+    )
+    grade.add_argument(
+        "--metadata", type=Path, metavar="FILE", help="Gradescope's submission_metadata.json"
+    )
 
     audit = command("audit", "measure the checks against known-wrong and known-right solutions")
     audit.add_argument("--seed", help="draw other inputs than the assignment's own seed gives")
@@ -81,6 +103,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ[name] = "1"  # Before NumPy is imported. Jobs use the cores better than BLAS.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    options.workflow_commands = []
+    if not os.environ.get("GITHUB_ACTIONS") and "github" not in getattr(options, "formats", []):
+        return _run(options)
+    # GitHub obeys commands that it finds in the log, so it is told to ignore all but our own.
+    token = os.urandom(16).hex()
+    print(f"::stop-commands::{token}", flush=True)
+    with contextlib.redirect_stderr(sys.stdout):
+        status = _run(options)
+    print(f"\n::{token}::", *options.workflow_commands, sep="\n")
+    return status
+
+
+def _run(options: argparse.Namespace) -> int:
     try:
         if not find_spec(f".{options.command}", __package__):
             raise StaffError(f"{options.command} is for staff, and is not in a student's copy.")

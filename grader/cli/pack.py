@@ -18,6 +18,8 @@ from .common import any_kit
 
 _HANDED_OUT = (
     "README.md",
+    "junit.xml",
+    "result.json",
     "handout.md",
     "pytest.ini",
     "requirements.txt",

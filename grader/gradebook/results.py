@@ -13,6 +13,10 @@ from ..score.record import RESULT_FILE, Result, Versions, read_result, write_res
 from ..score.work import WORK_FILE, write_work
 
 PREVIOUS_FILE = "previous.json"
+_DERIVED = (
+    "classroom50/result.json github/summary.md gradescope/results.json junit/junit.xml "
+    "prairielearn/results.json feedback.html"
+).split()
 
 
 @contextmanager
@@ -52,7 +56,8 @@ class Results:
         if is_current and not (self._confined and result.confinement == "none"):
             return result
         (folder / RESULT_FILE).replace(folder / PREVIOUS_FILE)
-        (folder / WORK_FILE).unlink(missing_ok=True)
+        for derived in (WORK_FILE, *_DERIVED):
+            (folder / derived).unlink(missing_ok=True)
         return None
 
     def update(

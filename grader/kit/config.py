@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,6 +41,17 @@ class Limits(Section, frozen=True):
     memory_megabytes: Annotated[int, Meta(ge=64)] = 400
 
 
+class Late(Section, frozen=True):
+    """Each day begun after the due time takes a share of the score, up to the cap."""
+
+    rate_per_day: Share
+    due: Annotated[datetime, Meta(tz=True)] | None = None
+    grace_minutes: Annotated[float, Meta(ge=0)] = 0
+    cap: Share = 1.0
+    time_zone: str | None = None
+    """Such as "Europe/Paris": for times in an extensions file that name no zone."""
+
+
 class Config(Section, frozen=True):
     name: Annotated[str, Meta(pattern=r"^[\w-]+$")]
     title: str
@@ -50,6 +62,7 @@ class Config(Section, frozen=True):
     written: list[Written] = []
     leaderboard: Leaderboard | None = None
     limits: Limits = Limits()
+    late: Late | None = None
 
     @property
     def automatic_points(self) -> float:

@@ -1,52 +1,30 @@
 """student.zip, from an allow-list."""
 
-from string import Template as Form
-
 import msgspec
 
 from ..errors import StaffError
-from ..files import ENGINE, Files, read_tree, under, zipped
-from ..kit.config import FILE
+from ..files import Files, read_tree, under, zipped
 from ..kit.kit import BUILT, Kit
 from ..run.grading import Grader, Task
 from .leaks import refuse_leaks
+from .parts import REQUIREMENTS, engine_files, filled, settings_file, stock
 from .template import Template
 
 _ENGINE_PARTS = (
     "*.py authoring/*.py collect/submission.py kit/*.py load/*.py run/*.py score/*.py worker/*.py "
     "*/__init__.py build/cache.py build/live.py build/locate.py build/plugin.py "
-    "cli/main.py cli/common.py cli/check.py cli/pack.py report/check*.py report/terminal.py"
+    "cli/main.py cli/common.py cli/check.py cli/pack.py report/check*.py report/terminal.py "
+    "report/view.py platforms/*.py"
 ).split()
-_REQUIREMENTS = """\
-hypothesis>=6.140,<7
-msgspec>=0.19
-numpy>=2.0
-platformdirs>=4
-pytest>=8.2
-rich>=13.7
-tomli; python_version < "3.11"
-"""
 _PYTEST_SETTINGS = "[pytest]\ntestpaths = assignment\npythonpath = .\naddopts = --tb=short\n"
 CONFTEST = b'pytest_plugins = ["grader.build.plugin"]\n'
-
-
-def form(name: str, **values: str) -> bytes:
-    """One of the files that releases carry, filled in."""
-    return (
-        Form((ENGINE / "release/files" / name).read_text("utf-8")).safe_substitute(values).encode()
-    )
-
-
-def engine_files(patterns: list[str]) -> dict[str, bytes]:
-    paths = sorted({path for pattern in patterns for path in ENGINE.glob(pattern)})
-    return {f"grader/{path.relative_to(ENGINE).as_posix()}": path.read_bytes() for path in paths}
 
 
 def student_zip(kit: Kit, template: Template) -> bytes:
     config, stubs = kit.config, template.files()
     _refuse_free_points(kit, stubs)
     has_script = "experiments.py" in kit.supplied
-    readme = form(
+    readme = filled(
         "student-readme.md",
         title=config.title,
         question=next(iter(config.questions)),
@@ -58,9 +36,12 @@ def student_zip(kit: Kit, template: Template) -> bytes:
         **stubs,
         "README.md": readme,
         "handout.md": template.handout(),
-        "requirements.txt": _REQUIREMENTS.encode(),
+        "requirements.txt": REQUIREMENTS.encode(),
         "requirements-notebook.txt": b"-r requirements.txt\nmatplotlib\ntqdm\n",
         "pytest.ini": _PYTEST_SETTINGS.encode(),
+        ".github/workflows/check.yml": stock("check.yml"),
+        ".gitlab-ci.yml": stock("gitlab-ci.yml"),
+        ".gitignore": b"__pycache__/\n.venv/\njunit.xml\nresult.json\nsubmission.zip\n",
         **under("assignment", _public_parts(kit)),
         **engine_files(_ENGINE_PARTS),
     }
@@ -74,7 +55,7 @@ def _public_parts(kit: Kit) -> Files:
     return {
         "__init__.py": b"",
         "conftest.py": CONFTEST,
-        FILE: msgspec.toml.encode(msgspec.structs.replace(kit.config, seed="")),
+        **settings_file(msgspec.structs.replace(kit.config, seed="")),
         **under("public", read_tree(kit.folder / "public")),
         **under(BUILT, {path.name: path.read_bytes() for path in stores}),
     }

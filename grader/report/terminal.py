@@ -13,6 +13,7 @@ from rich.text import Text
 from ..score.record import CheckResult, Result
 from ..score.rule import first_failure
 from ..text import counted, listed, one_line, points
+from .view import View
 
 MOST_ROWS = 60
 
@@ -70,6 +71,13 @@ def print_details(screen: Console, result: Result) -> None:
         screen.print(f"  Note: {note}")
     for flag in result.flags:
         screen.print(f"  For a TA: {flag.cause}. {flag.message}", style="magenta")
+
+
+def print_view(screen: Console, name: str, view: View) -> None:
+    screen.print(f"{one_line(name)}: {view.text}", soft_wrap=True)
+    for entry in view.entries:
+        if not entry.passed:
+            print_indented(screen, f"{entry.name}: {entry.text}", 2)
 
 
 @dataclass(frozen=True)

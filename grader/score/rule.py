@@ -57,6 +57,10 @@ def first_failure(checks: list[CheckResult]) -> CheckResult | None:
     """The one to lead with: of the kind that matters most, the one with the shortest call."""
 
     def rank(check: CheckResult) -> tuple[int, bool, int]:
-        return TIERS.index(check.tier), check.message == NOT_RUN, len(check.message.partition("\n")[0])
+        return (
+            TIERS.index(check.tier),
+            check.message == NOT_RUN,
+            len(check.message.partition("\n")[0]),
+        )
 
     return min((check for check in checks if not check.passed), key=rank, default=None)

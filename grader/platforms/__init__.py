@@ -1,0 +1,1 @@
+"""One thin function per platform, each over the student-facing view of a result."""

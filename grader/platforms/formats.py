@@ -1,0 +1,40 @@
+"""The files that --format asks for."""
+
+import os
+from pathlib import Path
+
+from ..files import write_atomically
+from ..kit.config import Config
+from ..report.view import student_view
+from ..score.late import Lateness
+from ..score.record import Result
+from . import classroom50, github, gradescope, junit, prairielearn
+
+_FROM_A_VIEW = {
+    "classroom50": ("result.json", classroom50.results),
+    "github": ("summary.md", github.summary),
+    "junit": ("junit.xml", junit.results),
+    "prairielearn": ("results.json", prairielearn.results),
+}
+
+
+def write_format(
+    name: str,
+    result: Result,
+    config: Config,
+    folder: Path,
+    *,
+    published: bool,
+    late: Lateness | None = None,
+) -> list[str]:
+    """Returns the workflow commands that go with the file, if any."""
+    if name == "gradescope":  # It holds both views, and keeps the later one back by itself.
+        write_atomically(folder / "results.json", gradescope.results(result, config, late))
+        return []
+    view, (file, render) = student_view(result, published=published), _FROM_A_VIEW[name]
+    if name == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with open(summary, "ab") as stream:
+            stream.write(render(view))
+    else:
+        write_atomically(folder / file, render(view))
+    return github.annotations(view) if name == "github" else []

@@ -1,0 +1,42 @@
+"""The pieces that several releases share."""
+
+from string import Template as Form
+
+import msgspec
+
+from ..files import ENGINE, read_tree, under
+from ..kit.config import FILE, Config
+from ..kit.kit import Kit
+
+REQUIREMENTS = """\
+hypothesis>=6.140,<7
+msgspec>=0.19
+numpy>=2.0
+platformdirs>=4
+pytest>=8.2
+rich>=13.7
+tomli; python_version < "3.11"
+"""
+
+
+def stock(name: str) -> bytes:
+    return (ENGINE / "release/files" / name).read_bytes()
+
+
+def filled(name: str, **values: str) -> bytes:
+    return Form(stock(name).decode()).substitute(values).encode()
+
+
+def engine_files(patterns: list[str]) -> dict[str, bytes]:
+    paths = sorted({path for pattern in patterns for path in ENGINE.glob(pattern)})
+    return {f"grader/{path.relative_to(ENGINE).as_posix()}": path.read_bytes() for path in paths}
+
+
+def settings_file(config: Config) -> dict[str, bytes]:
+    return {FILE: msgspec.toml.encode(config)}
+
+
+def whole_kit(kit: Kit) -> dict[str, bytes]:
+    """All that grading needs of an assignment, secrets included."""
+    assignment = read_tree(kit.folder) | settings_file(kit.config)
+    return under("assignment", assignment) | dict(kit.reference_files)

@@ -1,0 +1,118 @@
+"""What a student may see of a result. Every platform and feedback page goes through this."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..score.record import CheckResult, Result
+from ..score.rule import NOT_RUN, first_failure
+from ..text import points
+from ..worker.protocol import Location
+from .checklist import item_of
+
+FAULT = (
+    "The grader failed, which is not your fault. This is not a score of 0: "
+    "tell the course staff, who will grade it again."
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    score: float
+    max_score: float
+    headline: str
+    checks: list[CheckResult]
+    location: Location | None
+
+    @property
+    def passed(self) -> bool:
+        return self.score == self.max_score
+
+    @property
+    def text(self) -> str:
+        """The headline, the leading failure in full, and the other failures by name."""
+        leading = first_failure(self.checks)
+        if leading is None or leading.outcome == "missing":
+            return self.headline
+        others = [
+            c for c in self.checks if not c.passed and c is not leading and c.message != NOT_RUN
+        ]
+        hidden = first_failure([check for check in others if check.visibility == "hidden"])
+        in_full = [leading, hidden] if hidden and leading.visibility == "public" else [leading]
+        parts = [self.headline, *map(failure_text, in_full)]
+        if names := [f"- {c.name} ({c.visibility})" for c in others if c not in in_full]:
+            parts.append("\n".join(["Also failed:", *names]))
+        return "\n\n".join(parts)
+
+
+@dataclass(frozen=True)
+class View:
+    state: Literal["provisional", "final", "rejected", "fault"]
+    max_score: float
+    message: str
+    entries: list[Entry] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    measures: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def score(self) -> float | None:
+        return round(sum(entry.score for entry in self.entries), 4) if self.entries else None
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.message, *(f"Note: {note}" for note in self.notes)])
+
+
+def failure_text(check: CheckResult) -> str:
+    lines = [f"{check.name} ({check.visibility})", check.message]
+    lines += [f"Likely cause: {check.diagnosis}"] if check.diagnosis else []
+    lines += ["Your code printed:", check.printed.rstrip()] if check.printed else []
+    return "\n".join(lines)
+
+
+def student_view(result: Result, *, published: bool) -> View:
+    """Before publication it reads only the preview and notes, which nothing hidden has touched."""
+    if result.status == "error":
+        return View("fault", result.max_score, FAULT)
+    if result.status == "rejected":
+        return View("rejected", result.max_score, f"Not graded: {result.message}")
+    entries = _final_entries(result) if published else _public_entries(result)
+    total = f"{points(sum(entry.score for entry in entries))} of {points(result.max_score)} points"
+    message = (
+        f"Automatic score: {total}."
+        if published
+        else f"Public checks pass for questions worth {total}. This is not your grade: "
+        "the hidden checks count too, and their results come when grades are published."
+    )
+    visibility = "hidden" if published else "public"
+    checks = (c for entry in entries for c in entry.checks if c.visibility == visibility)
+    measures = {name: value for check in checks for name, value in check.measures.items()}
+    state: Literal["final", "provisional"] = "final" if published else "provisional"
+    return View(state, result.max_score, message, entries, result.notes, measures)
+
+
+def _public_entries(result: Result) -> list[Entry]:
+    return [
+        Entry(
+            p.name,
+            p.max_score * p.passed,
+            p.max_score,
+            item_of(p).remark,
+            p.checks,
+            _place(p.checks) or p.location,
+        )
+        for p in result.preview
+    ]
+
+
+def _final_entries(result: Result) -> list[Entry]:
+    defined = {preview.name: preview.location for preview in result.preview}
+    return [
+        Entry(q.name, q.score, q.max_score, q.reason, q.checks, _place(q.checks) or defined[q.name])
+        for q in result.questions
+    ]
+
+
+def _place(checks: list[CheckResult]) -> Location | None:
+    leading = first_failure(checks)
+    return leading.location if leading else None
