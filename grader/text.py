@@ -28,5 +28,5 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,g} {noun}{'' if number == 1 else 's'}"
 
 
-def points(score: float | None) -> str:
-    return "" if score is None else f"{round(score, 3):g}"
+def points(score: float | None, decimals: int = 3) -> str:
+    return "" if score is None else f"{round(score, decimals) + 0:.10g}"

@@ -9,13 +9,22 @@ from grader.build.cache import open_kit
 from grader.errors import StaffError
 from grader.run.grading import Grader
 
-from .support import ASSIGNMENT, REFERENCE, ROOT, notebook, solution, write
+from .support import ASSIGNMENT, REFERENCE, ROOT, markdown, notebook, solution, write
 
+ANSWERS = [
+    "## Answer 1\nOnly paragraphs with little evidence change sides.",
+    "## Answer 2\nThe ranking cannot change, since $z_i / T$ keeps its order.",
+    "## Answer 3\nNaive Bayes, as it estimates each word on its own.",
+    "## Answer 4\nNaive Bayes counts it twice. Regression splits the weight.",
+    "## Answer 5\n$$\\frac{\\partial L}{\\partial w} = \\sum (p - y)\\,x$$",
+]
 CLASS = {
-    "all-right.py": REFERENCE,
+    "all-right/hw.py": REFERENCE,
+    "all-right/answers.md": "\n".join(ANSWERS),
     "colab-notebook.ipynb": notebook(
         "!pip install nltk\nfrom google.colab import drive\ndrive.mount('/content/drive')",
         REFERENCE,
+        *map(markdown, ANSWERS),
     ),
     "wrong-axis.py": solution("""
         def softmax(z, temperature=1.0):
@@ -48,7 +57,8 @@ def main(folder):
     submissions = write(folder / "submissions", CLASS)
     command = [
         "grade",
-        *map(str, sorted(submissions.iterdir())),
+        "--class",
+        str(submissions),
         "--out",
         str(folder / "results"),
         *options,

@@ -2,11 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import ExitStack
+
+import msgspec
 
 from ..collect.submission import Submission, named_submissions
 from ..errors import StaffError
+from ..gradebook.book import BOOK_FILE, Book, write_book
 from ..gradebook.results import Results, exclusive
-from ..kit.kit import Kit
+from ..kit.config import Config
 from ..platforms.formats import write_format
 from ..platforms.gradescope import read_lateness
 from ..report.terminal import Line, console, print_details, print_summary, print_view, progress
@@ -18,44 +22,73 @@ from .main import STAFF_MISTAKE
 
 
 def run(options: Namespace) -> int:
-    if not options.submissions:
-        raise StaffError("Name the submissions to grade.")
-    submissions = named_submissions(options.submissions)
-    if any(path.resolve() == options.out.resolve() for path in options.submissions):
-        raise StaffError("--out cannot be a submission's own folder.")
-    kit, screen = staff_kit(options), console()
-    late = read_lateness(options.metadata, kit.config) if options.metadata else None
-    # With --format the log may reach a student, so it shows no more than the files do.
-    for_student = bool(options.formats) and not options.published
-    lines, is_under = [], False
-    with Grader(kit, confined=not options.unconfined) as grader, exclusive(options.out):
-        for result in _results(options, kit, grader, submissions):
-            for name in options.formats:
-                folder = options.out / result.submission / name
-                options.workflow_commands += write_format(
-                    name, result, kit.config, folder, published=options.published, late=late
-                )
-            view = student_view(result, published=not for_student)
-            is_under |= options.fail_under is not None and (view.score or 0) < options.fail_under
-            lines.append(Line.of(result))
-            if for_student:
-                print_view(screen, result.submission, view)
-            elif len(submissions) == 1:
-                print_details(screen, result)
-    if not for_student:
-        print_summary(screen, lines, options.out)
-    return STAFF_MISTAKE if any(line.status == "error" for line in lines) else int(is_under)
+    _refuse_misuse(options)
+    submissions, book = named_submissions(options.submissions), None
+    kit = staff_kit(options)
+    with ExitStack() as stack:
+        grader = stack.enter_context(Grader(kit, confined=not options.unconfined))
+        if options.source:
+            book, submissions = _open_class(options, kit.config, stack)
+        stack.enter_context(exclusive(options.out))
+        results, shown = (
+            Results(options.out, kit, confined=grader.is_confined),
+            _Shown(options, kit.config),
+        )
+        if book:
+            write_book(options.out, book)
+        stale = []
+        for submission in submissions:
+            if result := results.current(submission):
+                shown.add(result)
+            else:
+                stale.append(submission)
+        is_class, regraded = (options.out / BOOK_FILE).exists(), {each.name for each in stale}
+        if is_class:
+            from ..report.exports import withdraw
+
+            withdraw(options.out, regraded)
+            results.set_aside_others({submission.name for submission in submissions})
+        for result in _graded(options, grader, results, stale):
+            shown.add(result)
+        if not shown.is_for_student:
+            print_summary(console(), shown.lines, len(submissions) - len(stale), options.out)
+        if is_class:
+            from .grade_class import finish
+
+            finish(options, kit, regraded, quietly=shown.is_for_student)
+    return (
+        STAFF_MISTAKE
+        if any(line.status == "error" for line in shown.lines)
+        else int(shown.is_under)
+    )
 
 
-def _results(
-    options: Namespace, kit: Kit, grader: Grader, submissions: list[Submission]
+def _refuse_misuse(options: Namespace) -> None:
+    if bool(options.submissions) == bool(options.source):
+        raise StaffError("Name either some submissions, or a class with --class.")
+    if not options.source and (options.roster or options.extensions or options.canvas_column):
+        raise StaffError("--roster, --extensions and --canvas-column go with --class.")
+    if options.out.resolve() in [
+        path.resolve() for path in options.submissions or [options.source]
+    ]:
+        raise StaffError("--out cannot be the folder that is being graded.")
+
+
+def _open_class(
+    options: Namespace, config: Config, stack: ExitStack
+) -> tuple[Book, list[Submission]]:
+    from ..gradebook.enrolment import open_class
+
+    shareable = msgspec.structs.replace(config, seed="")
+    opened = open_class(options.source, shareable, options.roster, options.extensions)
+    book, submissions = stack.enter_context(opened)
+    book.canvas_column = options.canvas_column
+    return book, submissions
+
+
+def _graded(
+    options: Namespace, grader: Grader, results: Results, stale: list[Submission]
 ) -> Iterator[Result]:
-    results, stale = Results(options.out, kit, confined=grader.is_confined), []
-    for submission in submissions:
-        if result := results.current(submission):
-            yield result
-        else:
-            stale.append(submission)
     if not stale:
         return
     from ..run.jobs import grade_all
@@ -65,3 +98,30 @@ def _results(
         for result in results.update(stale, lambda tasks: grade_all(grader, tasks, jobs)):
             advance()
             yield result
+
+
+class _Shown:
+    """Presents each result as it comes, and keeps only a line of it."""
+
+    def __init__(self, options: Namespace, config: Config) -> None:
+        self._options, self._config, self._screen = options, config, console()
+        self._late = read_lateness(options.metadata, config) if options.metadata else None
+        # With --format the log may reach a student, so it shows no more than the files do.
+        self.is_for_student = bool(options.formats) and not options.published
+        self.lines: list[Line] = []
+        self.is_under = False
+
+    def add(self, result: Result) -> None:
+        options = self._options
+        for name in options.formats:
+            folder = options.out / result.submission / name
+            options.workflow_commands += write_format(
+                name, result, self._config, folder, published=options.published, late=self._late
+            )
+        view = student_view(result, published=not self.is_for_student)
+        self.is_under |= options.fail_under is not None and (view.score or 0) < options.fail_under
+        self.lines.append(Line.of(result))
+        if self.is_for_student:
+            print_view(self._screen, result.submission, view)
+        elif len(options.submissions) == 1:
+            print_details(self._screen, result)

@@ -71,6 +71,16 @@ def _parser() -> argparse.ArgumentParser:
         help="a .py, .ipynb, folder or .zip",
     )
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
+    grade.add_argument(
+        "--class",
+        dest="source",
+        type=Path,
+        metavar="SOURCE",
+        help="a folder with an entry for each student, or a Canvas, Moodle or Gradescope download",
+    )
+    grade.add_argument("--roster", type=Path, metavar="CSV", help="the gradebook's export serves")
+    grade.add_argument("--extensions", type=Path, metavar="CSV", help="students' own due times")
+    grade.add_argument("--canvas-column", metavar="TITLE", help="default: the assignment's title")
     runs_code(grade)
     has_formats(grade, ["classroom50", "github", "gradescope", "junit", "prairielearn"])
     grade.add_argument(
@@ -84,6 +94,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     grade.add_argument(
         "--metadata", type=Path, metavar="FILE", help="Gradescope's submission_metadata.json"
+    )
+
+    review = command("review", "mark written answers and override scores, on a local page")
+    review.add_argument("folder", type=Path, metavar="DIR", help="the --out folder of grade")
+    review.add_argument("--name", help="yours, for the log (default: your login)")
+    review.add_argument("--port", type=int, default=0, help="default: any that is free")
+
+    export = command("export", "write the grade sheets, the report and the feedback pages again")
+    export.add_argument("folder", type=Path, metavar="DIR", help="the --out folder of grade")
+    export.add_argument(
+        "--merge",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="first take in another TA's marks.sqlite; may be repeated",
     )
 
     audit = command("audit", "measure the checks against known-wrong and known-right solutions")

@@ -1,6 +1,6 @@
 """Keeps a folder of results up to date. A result that is there is whole, and is current."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from ..score.work import WORK_FILE, write_work
 PREVIOUS_FILE = "previous.json"
 _DERIVED = (
     "classroom50/result.json github/summary.md gradescope/results.json junit/junit.xml "
-    "prairielearn/results.json feedback.html"
+    "prairielearn/results.json"
 ).split()
 
 
@@ -37,6 +37,13 @@ def exclusive(out: Path) -> Iterator[None]:
         lock.release()
 
 
+def _set_aside(folder: Path) -> None:
+    for derived in _DERIVED:
+        (folder / derived).unlink(missing_ok=True)
+    (folder / RESULT_FILE).replace(folder / PREVIOUS_FILE)
+    (folder / WORK_FILE).unlink(missing_ok=True)
+
+
 class Results:
     def __init__(self, out: Path, kit: Kit, *, confined: bool) -> None:
         self._out, self._kit, self._confined = out, kit, confined
@@ -55,10 +62,16 @@ class Results:
         )
         if is_current and not (self._confined and result.confinement == "none"):
             return result
-        (folder / RESULT_FILE).replace(folder / PREVIOUS_FILE)
-        for derived in (WORK_FILE, *_DERIVED):
-            (folder / derived).unlink(missing_ok=True)
+        _set_aside(folder)
         return None
+
+    def set_aside_others(self, names: Collection[str]) -> None:
+        """Results that this run will not renew, and that other checks or another grader gave."""
+        for folder in (path.parent for path in self._out.glob(f"*/{RESULT_FILE}")):
+            if folder.name not in names:
+                versions = read_result(folder).versions
+                if (versions.checks, versions.grader) != (self._kit.version, grader_version()):
+                    _set_aside(folder)
 
     def update(
         self, submissions: Iterable[Submission], grade: Callable[[Iterator[Task]], Iterable[Graded]]

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..score.record import CheckResult, Result
+from ..score.record import RESULT_FILE, CheckResult, Result
 from ..score.rule import first_failure
 from ..text import counted, listed, one_line, points
 from .view import View
@@ -111,7 +111,7 @@ class Line:
         )
 
 
-def print_summary(screen: Console, lines: list[Line], out: Path) -> None:
+def print_summary(screen: Console, lines: list[Line], unchanged: int, out: Path) -> None:
     shown = (
         lines if len(lines) <= MOST_ROWS else [line for line in lines if line.status != "graded"]
     )
@@ -128,7 +128,6 @@ def print_summary(screen: Console, lines: list[Line], out: Path) -> None:
     if shown:
         screen.print(table)
     graded = sum(line.status == "graded" for line in lines)
-    screen.print(
-        f"\n{graded} of {counted(len(lines), 'submission')} graded. Results are in {out}",
-        soft_wrap=True,
-    )
+    kept = f" ({unchanged} unchanged)" if unchanged else ""
+    screen.print(f"\n{graded} of {counted(len(lines), 'submission')} graded{kept}.")
+    screen.print(f"Each has its record in {out / 'NAME' / RESULT_FILE}", soft_wrap=True)

@@ -30,16 +30,20 @@ class Entry:
 
     @property
     def text(self) -> str:
-        """The headline, the leading failure in full, and the other failures by name."""
+        return f"{self.headline}\n\n{self.details}".rstrip()
+
+    @property
+    def details(self) -> str:
+        """The leading failure in full, and the other failures by name."""
         leading = first_failure(self.checks)
         if leading is None or leading.outcome == "missing":
-            return self.headline
+            return ""
         others = [
             c for c in self.checks if not c.passed and c is not leading and c.message != NOT_RUN
         ]
         hidden = first_failure([check for check in others if check.visibility == "hidden"])
         in_full = [leading, hidden] if hidden and leading.visibility == "public" else [leading]
-        parts = [self.headline, *map(failure_text, in_full)]
+        parts = list(map(failure_text, in_full))
         if names := [f"- {c.name} ({c.visibility})" for c in others if c not in in_full]:
             parts.append("\n".join(["Also failed:", *names]))
         return "\n\n".join(parts)

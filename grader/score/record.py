@@ -105,8 +105,8 @@ def write_result(folder: Path, result: Result) -> None:
     write_atomically(folder / RESULT_FILE, as_json(result))
 
 
-def read_result(folder: Path) -> Result:
-    path = folder / RESULT_FILE
+def read_result(folder: Path, name: str = RESULT_FILE) -> Result:
+    path = folder / name
     try:
         result = msgspec.json.decode(path.read_bytes(), type=Result)
     except msgspec.DecodeError as error:

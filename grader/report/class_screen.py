@@ -1,0 +1,40 @@
+"""A class's state, in a terminal."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from ..gradebook.grades import Grade
+from ..text import counted, one_line
+from .pages import by_submission, needing_a_human
+from .terminal import print_indented
+
+MOST_NAMES, MOST_MOVES = 8, 40
+
+
+def print_moves(screen: Console, grades: list[Grade]) -> None:
+    moved = [grade for grade in by_submission(grades) if grade.summary.move]
+    if moved:
+        screen.print(f"\n{counted(len(moved), 'score')} moved:", style="bold")
+    for grade in moved[:MOST_MOVES]:
+        print_indented(screen, one_line(f"{grade.student.name}: {grade.summary.move}", 600), 2)
+    if moved[MOST_MOVES:]:
+        screen.print("  The rest are in report.html.")
+
+
+def print_class(screen: Console, grades: list[Grade], out: Path) -> None:
+    if causes := needing_a_human(grades):
+        screen.print("\nNeeds a human:", style="bold")
+    for cause, cases in causes.items():
+        names = list({grade.student.key: grade.student.name for grade, _ in cases}.values())
+        shown = "; ".join(names[:MOST_NAMES]) + ("; ..." if names[MOST_NAMES:] else "")
+        print_indented(screen, f"{cause} ({len(names)}): {shown}", 2)
+    final = sum(grade.score is not None for grade in grades)
+    screen.print(f"\n{final} of {counted(len(grades), 'student')} have a final score.")
+    for name in ("grades.csv", "report.html", "canvas.csv", "moodle.csv", "feedback"):
+        if (out / name).exists():
+            print_indented(screen, str(out / name), 2)
+    if final < len(grades):
+        screen.print(
+            f"To mark written answers and settle the rest: grader review {out}", soft_wrap=True
+        )

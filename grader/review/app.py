@@ -1,0 +1,64 @@
+"""The Flask application. It answers only on loopback, and only to the holder of its token."""
+
+import hmac
+from typing import Any
+
+import jinja2
+from flask import Flask, abort, g, redirect, request
+from werkzeug.wrappers import Response
+
+from ..report.pages import FILTERS, LOADER
+from .desk import Desk
+from .views import views
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+)
+
+
+def create_app(desk: Desk, token: str) -> Flask:
+    app = Flask(__name__)
+    app.config.update(MAX_CONTENT_LENGTH=2**20, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
+    app.jinja_env.loader = jinja2.ChoiceLoader([jinja2.PackageLoader("grader.review"), LOADER])
+    app.jinja_env.filters.update(FILTERS)
+    app.register_blueprint(views)
+
+    def is_token(text: str | None) -> bool:
+        return hmac.compare_digest((text or "").encode(), token.encode())
+
+    @app.before_request
+    def admit() -> Response | None:
+        cookie = f"precept-{request.host.rpartition(':')[2]}"  # Ports share their cookies.
+        if request.method == "GET" and is_token(request.args.get("token")):
+            response = redirect("/")
+            response.set_cookie(cookie, token, httponly=True, samesite="Strict")
+            return response
+        # A form carries the token too, as a page on another local port could send the cookie.
+        if not is_token(
+            request.form.get("token") if request.method == "POST" else request.cookies.get(cookie)
+        ):
+            abort(403, "Open the address that `grader review` printed.")
+        desk.lock.acquire()
+        g.desk = desk
+        desk.refresh()
+        return None
+
+    @app.teardown_request
+    def release(_: BaseException | None) -> None:
+        if g.pop("desk", None):
+            desk.lock.release()
+
+    @app.after_request
+    def harden(response: Response) -> Response:
+        response.headers.update(
+            {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
+        )
+        response.cache_control.no_store = True
+        return response
+
+    @app.context_processor
+    def everywhere() -> dict[str, Any]:
+        return {"config": desk.gradebook.config, "token": token, "who": desk.who}
+
+    return app

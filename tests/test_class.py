@@ -1,0 +1,172 @@
+"""From the download to the gradebook upload."""
+
+import ast
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from grader.gradebook.book import read_book
+from grader.gradebook.marks import Entry, Marks
+from grader.gradebook.results import exclusive
+
+from .downloads import canvas, course, download, gradescope, moodle, pupils, rows_of
+from .support import SIGMOID, cli, stored, write
+
+GRADE = "grade", "--class", "download.zip", "--roster", "roster.csv", "--out", "out"
+
+
+def mark_everything(out, points=1):
+    marks, works = (
+        Marks(out, "nb-lr"),
+        {student.work for student in read_book(out).students if student.submission},
+    )
+    marks.add(
+        *(
+            Entry(kind="mark", subject=w, question=str(n), points=points, who="ta")
+            for w in works
+            for n in range(1, 6)
+        )
+    )
+
+
+@pytest.mark.parametrize("platform", [canvas, moodle, gradescope])
+def test_three_hundred_students_reach_the_export(kit, tmp_path, platform):
+    people = pupils(300)
+    download(course(tmp_path), platform, people)
+    cli(*GRADE, cwd=tmp_path)
+    out = tmp_path / "out"
+    assert {row["score"] for row in rows_of(out / "grades.csv")} == {""}
+    mark_everything(out)
+    cli("export", out)
+
+    rows = {row["id"]: row for row in rows_of(out / "grades.csv")}
+    assert len(rows) == 300
+    finals = {}
+    for p in people:
+        row = rows[p.id]
+        assert row["status"] == (
+            "missing" if not p.files else "rejected" if p.auto is None else "graded"
+        )
+        if p.auto is None:
+            assert (row["auto_score"], row["score"]) == ("", "")
+            continue
+        # Canvas says only "late", so no time is invented and nothing is taken off.
+        finals[p.id] = (p.auto + 5) * (1 if platform is canvas else p.kept)
+        assert (float(row["auto_score"]), float(row["raw_score"])) == (p.auto, p.auto + 5)
+        assert float(row["score"]) == pytest.approx(finals[p.id])
+        assert row["late"] == ("yes" if p.hours_late > (0 if platform is canvas else 1) else "no")
+        assert ("Late by an unknown time" in row["flags"]) == (
+            platform is canvas and p.hours_late > 0
+        )
+    if platform is canvas:
+        _, *uploaded = rows_of(out / "canvas.csv")
+        assert list(uploaded[0]) == [
+            "Student",
+            "ID",
+            "SIS User ID",
+            "SIS Login ID",
+            "Section",
+            "nb-lr (7731)",
+        ]
+        assert {row["ID"]: float(row["nb-lr (7731)"]) for row in uploaded} == finals
+    if platform is moodle:
+        filled = {
+            row["Identifier"][12:]: float(row["Grade"])
+            for row in rows_of(out / "moodle.csv")
+            if row["Grade"]
+        }
+        assert filled == pytest.approx({key: score / 2 for key, score in finals.items()})
+    assert len(list(out.glob("feedback/*.html"))) == sum(bool(p.files) for p in people)
+    scripts = list(out.glob("code/submissions/*/submission.py"))
+    assert len(scripts) == len(finals)
+    assert all("sigmoid" in ast.dump(ast.parse(script.read_text())) for script in scripts)
+    assert "NotImplementedError" in (out / "code/base/activations.py").read_text()
+
+
+def test_killed_at_random_moments_it_ends_the_same(kit, tmp_path):
+    download(course(tmp_path), gradescope, pupils(40))
+    started = time.monotonic()
+    cli(*GRADE, cwd=tmp_path)
+    duration, out = time.monotonic() - started, tmp_path / "out"
+    mark_everything(out)
+    cli("export", out)
+    due, rng = (out / "grades.csv").read_bytes(), random.Random(1)
+    for result in out.glob("*/result.json"):
+        result.unlink()
+    for _ in range(6):
+        with subprocess.Popen(
+            [sys.executable, "-m", "grader", *GRADE], cwd=tmp_path, stdout=subprocess.DEVNULL
+        ) as running:
+            time.sleep(rng.uniform(0.2, 0.6) * duration)
+            os.kill(running.pid, signal.SIGKILL)
+    cli(*GRADE, cwd=tmp_path)
+    assert (out / "grades.csv").read_bytes() == due
+
+
+def test_a_second_run_grades_only_what_changed(kit, tmp_path):
+    write(tmp_path / "class", {"ada.py": SIGMOID, "bo/hw.py": SIGMOID})
+    command = "grade", "--class", "class", "--out", "out"
+    cli(*command, cwd=tmp_path)
+    untouched = (tmp_path / "out/ada/result.json").stat().st_mtime_ns
+    write(tmp_path / "class", {"bo/hw.py": "def sigmoid(z): return z"})
+    said = cli(*command, cwd=tmp_path).stdout
+    assert "(1 unchanged)" in said
+    assert "bo: 3 to 0, as the submission changed. sigmoid, 3 to 0: it now fails" in said
+    assert (tmp_path / "out/ada/result.json").stat().st_mtime_ns == untouched
+
+
+def test_after_a_change_to_the_checks_it_shows_whose_score_moved(starter, tmp_path):
+    shutil.copytree(starter, tmp_path, dirs_exist_ok=True)
+    right = "def pad_sentence(words): return ['<s>', *words, '</s>']"
+    write(
+        tmp_path / "class",
+        {"ada.py": right, "bo.py": right.replace("*words", "*words[:99]"), "cy.py": right},
+    )
+    cli("grade", "--class", "class", "--out", "out", cwd=tmp_path)
+    check = 'import pytest\n@pytest.mark.graded("pad_sentence")\ndef test_long(student):\n    """Keeps long sentences whole."""\n    assert len(student.pad_sentence(["a"] * 100)) == 102'
+    write(tmp_path, {"assignment/hidden/test_long.py": check})
+    (tmp_path / "class/cy.py").unlink()
+    said = cli("grade", "--class", "class", "--out", "out", cwd=tmp_path).stdout
+    assert re.search(
+        r'1 score moved:\n  bo: .* as the checks changed\. .* now fails "Keeps long sentences whole."',
+        said,
+    )
+    assert not (tmp_path / "out/cy/result.json").exists()
+
+
+def test_a_second_run_on_a_busy_folder_is_refused(kit, tmp_path):
+    write(tmp_path, {"hw.py": SIGMOID})
+    with exclusive(tmp_path / "out"):
+        assert (
+            "Another run is writing"
+            in cli("grade", "hw.py", "--out", "out", cwd=tmp_path, expect=2).stderr
+        )
+    assert not (tmp_path / "out/hw").exists()
+
+
+def test_an_unconfined_result_is_not_reused_by_a_confined_run(kit, tmp_path):
+    write(tmp_path, {"hw.py": SIGMOID})
+    for options, method in ((["--unconfined"], "none"), ([], "landlock")):
+        cli("grade", "hw.py", "--out", "out", *options, cwd=tmp_path)
+        assert stored(tmp_path / "out", "hw")["confinement"] == method
+
+
+def test_names_stay_text(kit, tmp_path):
+    names = ["=cmd()", "<script>x", "\x1b[2J[bold]", "grades.csv", "feedback", "-rf"]
+    write(tmp_path / "class", {f"{name}.py": SIGMOID for name in names})
+    said = cli("grade", "--class", "class", "--out", "out", cwd=tmp_path).stdout
+    assert "\x1b" not in said
+    assert "[2J[bold]" in said
+    rows = rows_of(tmp_path / "out/grades.csv")
+    assert [row["auto_score"] for row in rows] == ["3"] * 6
+    assert not [cell for row in rows for cell in row.values() if cell[:1] in ("=", "-", "+", "@")]
+    assert not [
+        page for page in (tmp_path / "out").rglob("*.html") if "<script>" in page.read_text()
+    ]
