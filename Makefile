@@ -21,6 +21,9 @@ lint: .venv/dev
 audit: .venv/dev
 	$(BIN)/grader audit
 
+bench: .venv/dev
+	$(BIN)/python -m tests.bench.run out/bench $(OPTIONS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

@@ -1,10 +1,12 @@
 """Inputs for the checks. Most strategies give a tuple: the arguments of one call.
 
 Ordinary inputs keep the handout's promises by construction, so textbook formulas pass on them.
-Numbers have few digits, so that a failing call is easy to read and to paste.
+Numbers have few digits, so that a failing call is easy to read and to paste. Strategies that
+others draw from are cached, as building one costs more than drawing from it.
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +35,7 @@ alphas = st.sampled_from([0.5, 1.0, 2.0, 0.1, 0.05, 1.5, 7.0])
 temperatures = st.sampled_from([2.0, 0.5, 1.0, 0.1, 0.01, 1.5, 10.0, 100.0])
 
 
+@cache
 @st.composite
 def integer_arrays(draw, shape, low, high):
     size = math.prod(shape)
@@ -42,6 +45,7 @@ def integer_arrays(draw, shape, low, high):
     return np.array(entries, dtype=np.int64).reshape(shape)
 
 
+@cache
 def float_arrays(shape, bound):
     """Multiples of 0.1 between -bound and bound."""
     return integer_arrays(shape, -10 * bound, 10 * bound).map(lambda tenths: tenths / 10)
@@ -138,6 +142,7 @@ def extreme_softmax_calls():
 # Naive Bayes
 
 
+@cache
 @st.composite
 def labelled(draw, sizes=SMALL):
     """Labels in any order, with every class present, and the number of classes."""
@@ -147,6 +152,7 @@ def labelled(draw, sizes=SMALL):
     return labels[np.argsort(draw(integer_arrays(labels.shape, 0, 9)), kind="stable")], n_classes
 
 
+@cache
 @st.composite
 def word_counts(draw, n_documents, n_words, most_tokens):
     """Counts with many zeros, and now and then an empty document."""
@@ -162,6 +168,7 @@ def labelled_counts(draw, sizes=SMALL):
     return counts, labels, n_classes
 
 
+@cache
 @st.composite
 def log_distributions(draw, shape, most=4):
     weights = draw(integer_arrays(shape, 1, most)) + np.arange(shape[-1]) / 97  # Keeps ties rare.
@@ -203,6 +210,7 @@ def within(bound, X, weights, bias):
     return weights, bias
 
 
+@cache
 @st.composite
 def design_matrices(draw, sizes=SMALL):
     """Features that are negative and fractional as well as counts."""

@@ -1,21 +1,33 @@
 """One kit per version of an assignment, built on first use and kept in the user's cache."""
 
 import os
+import pickle
 import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 
 from ..errors import StaffError
-from ..files import ENGINE, cache_folder, fingerprint, read_tree, under, write_tree
+from ..files import (
+    ENGINE,
+    cache_folder,
+    fingerprint,
+    read_tree,
+    under,
+    write_atomically,
+    write_tree,
+    zipped,
+)
 from ..kit.config import FILE, config_error, read_config
 from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
-from ..run.launcher import ONE_THREAD
+from ..run.launcher import ONE_THREAD, core_count
 
+_MOST_PROCESSES = 6
 # The parts of the engine that decide what a kit holds.
 _BUILDERS = "authoring", "build", "kit", "load", "run", "worker"
 # These change no verdict, so editing them costs neither a new draw nor a regrade.
@@ -57,10 +69,10 @@ def open_kit(
             if not _is_prepared(kit):
                 announce("Preparing the data, once for this version of the assignment.")
                 write_tree(root, files)
-                _run_stages(root, assignment, ["prepare", version])
+                _run_stages(kit, assignment, [["prepare", version]])
             if with_inputs and not _is_drawn(kit):
                 announce("Drawing the checks' inputs, once for this version of the assignment.")
-                _run_stages(root, assignment, *(["draw", each] for each in VISIBILITIES))
+                _draw(kit, assignment)
     return kit
 
 
@@ -90,37 +102,46 @@ def _is_drawn(kit: Kit) -> bool:
     return all(kit.path(visibility, "checks").exists() for visibility in VISIBILITIES)
 
 
-def _run_stages(root: Path, assignment: Path, *stages: list[str]) -> None:
+def _draw(kit: Kit, assignment: Path) -> None:
+    """Each process takes some of the questions. The inputs do not depend on the split."""
+    questions, count = list(kit.config.questions), min(core_count(), _MOST_PROCESSES)
+    stages = [["draw", *questions[start::count]] for start in range(min(count, len(questions)))]
+    parts = [pickle.loads(output) for output in _run_stages(kit, assignment, stages)]
+    for visibility in VISIBILITIES:
+        entries = sorted(entry for part in parts for entry in part[visibility].items())
+        write_atomically(kit.path(visibility, "checks"), zipped(dict(entries)))
+
+
+def _run_stages(kit: Kit, assignment: Path, stages: list[list[str]]) -> list[bytes]:
     """Side by side, each in a process of its own that has seen no submission."""
-    environment = {
-        k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "HYPOTHESIS_"))
-    }
+    unwanted = "PYTEST_", "HYPOTHESIS_", "PYTHONDONTWRITEBYTECODE", "PYTHONOPTIMIZE"
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
     environment |= {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **ONE_THREAD}
     environment["PRECEPT_CACHE"] = str(cache_folder())
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    environment.pop("PYTHONOPTIMIZE", None)
-    with tempfile.TemporaryDirectory() as scratch:
-        running = []
-        for number, stage in enumerate(stages):
-            (folder := Path(scratch, str(number))).mkdir()
+
+    def run(stage: list[str]) -> bytes:
+        with tempfile.TemporaryDirectory() as scratch:
+            output = Path(scratch, ".output")
             command = [
                 sys.executable,
                 "-m",
                 "grader.build.stages",
-                str(root / "assignment"),
+                str(kit.folder),
+                str(output),
                 *stage,
             ]
-            running.append(
-                subprocess.Popen(
-                    command,
-                    cwd=folder,
-                    env=environment,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.PIPE,
-                )
+            done = subprocess.run(
+                command, cwd=scratch, env=environment, capture_output=True, check=False
             )
-        complaints = [(process.communicate()[1], process.returncode) for process in running]
-    if problems := [said.decode(errors="replace").strip() for said, code in complaints if code]:
+            if done.returncode == 0:
+                return output.read_bytes()
         # The author wants to hear of their own files, not of the copies.
-        text = "\n".join(dict.fromkeys(problems)).replace(str(root / "assignment"), str(assignment))
-        raise StaffError(text.replace(str(root), str(assignment.parent)) or "The build was killed.")
+        said = (
+            done.stderr.decode(errors="replace").strip().replace(str(kit.folder), str(assignment))
+        )
+        raise StaffError(
+            said.replace(str(kit.folder.parent), str(assignment.parent)) or "The build was killed."
+        )
+
+    with ThreadPoolExecutor(len(stages)) as threads:
+        return list(threads.map(run, stages))

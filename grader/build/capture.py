@@ -30,8 +30,8 @@ class Captured:
 
 
 class Capture:
-    def __init__(self, kit: Kit, visibility: Visibility) -> None:
-        self._kit, self._visibility = kit, visibility
+    def __init__(self, kit: Kit, visibility: Visibility, questions: list[str]) -> None:
+        self._kit, self._visibility, self._questions = kit, visibility, questions
         self.checks: dict[str, Captured] = {}
         """By function: the cases of a parametrised test are the examples of one check."""
         self.problems: list[str] = []
@@ -43,13 +43,16 @@ class Capture:
             )
 
     def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
-        for item in list(items):
+        for item in items:
             try:
-                if _key(item) not in self.checks:
-                    self.checks[_key(item)] = Captured(self._declared(item), _place(item))
+                if (
+                    _key(item) not in self.checks
+                    and (check := self._declared(item)).question in self._questions
+                ):
+                    self.checks[check.key] = Captured(check, _place(item))
             except StaffError as problem:
                 self.problems.append(f"{_place(item)}: {item.originalname} {problem}")
-                items.remove(item)
+        items[:] = [item for item in items if _key(item) in self.checks and not self.problems]
 
     def _declared(self, item: pytest.Function) -> Check:
         marker = item.get_closest_marker("graded")

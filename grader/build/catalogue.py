@@ -1,6 +1,7 @@
 """Reads the known mistakes in an assignment's mistakes/ folder, without running them."""
 
 import ast
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,9 +31,14 @@ class Mistake:
         return {"synthetic/solution.py": solution}, libraries
 
 
-def read_catalogue(kit: Kit) -> list[Mistake]:
+def read_catalogue(kit: Kit, questions: Collection[str] | None = None) -> list[Mistake]:
     paths = sorted((kit.folder / "mistakes").glob("*.py"))
-    return [mistake for path in paths for mistake in _read_module(kit, path)]
+    return [
+        mistake
+        for path in paths
+        for mistake in _read_module(kit, path)
+        if mistake.question in (questions or kit.config.questions)
+    ]
 
 
 def _read_module(kit: Kit, path: Path) -> list[Mistake]:

@@ -11,11 +11,12 @@ from ..errors import StaffError
 from ..files import write_tree
 from ..kit.config import config_error
 from ..kit.kit import TIERS, Check, Kit, Recordings, Transcripts, Visibility
-from ..kit.store import write_store
+from ..kit.store import pickled
 from ..load.program import Program
 from ..run.diagnose import DIAGNOSED_TIERS, probe, same_behaviour, transcripts
 from ..run.local import LocalSession
-from ..run.replay import run_check
+from ..run.replay import Replay, run_check
+from ..run.shortcuts import outline_of
 from ..worker import codec
 from .capture import NEVER_CALLS, Capture, Captured
 from .catalogue import read_catalogue
@@ -23,35 +24,47 @@ from .live import LiveChecks
 from .planning import plan_calls
 
 
-def draw(kit: Kit, visibility: Visibility) -> None:
+def draw(kit: Kit, questions: list[str]) -> dict[Visibility, dict[str, bytes]]:
+    """These questions' entries in the two stores of checks."""
     reference = Program(kit.reference_files, kit)
     write_tree(Path.cwd(), reference.data)
     kit.module("assignment")
-    if visibility == "public":  # As on a student's machine.
-        kit.use_data("public")
-        sys.modules.update(dict.fromkeys(["reference", "assignment.hidden"]))  # type: ignore[arg-type]
-    captured = _capture(kit, visibility, reference)
-    entries: dict[str, Any] = {"/checks": _by_question(kit, visibility, captured)}
+    # The public checks run as on a student's machine, with nothing secret in reach.
+    kit.use_data("public")
+    with pytest.MonkeyPatch.context() as patch:
+        for secret in ("reference", "assignment.hidden"):
+            patch.setitem(sys.modules, secret, None)
+        public = _draw(kit, "public", questions, reference)
+    kit.use_data("public", "hidden")
+    return {"public": public, "hidden": _draw(kit, "hidden", questions, reference)}
+
+
+def _draw(
+    kit: Kit, visibility: Visibility, questions: list[str], reference: Program
+) -> dict[str, bytes]:
+    captured = _capture(kit, visibility, questions, reference)
+    entries: dict[str, Any] = {
+        f"checks {name}": _checks_of(kit, visibility, name, captured) for name in questions
+    }
     for each in captured:
-        check = each.check
+        check, test = each.check, kit.test_function(each.check)
         # The simplest first, then by size, so that the first failure is a small one.
         examples = each.examples[:1] + sorted(each.examples[1:], key=len)
         entries[f"examples {check.key}"] = examples
-        entries[f"plan {check.key}"] = plan_calls(
-            kit.test_function(check), check.question, examples
-        )
+        entries[f"plan {check.key}"] = plan_calls(test, check.question, examples)
     kit.preview_store(visibility, entries)
     for each in captured:
         _rehearse(kit, each, reference)
-    entries["/arrays"] = {
-        question: _array_parameters(kit, checks) for question, checks in entries["/checks"].items()
-    }
-    entries |= _recordings(kit, visibility, reference)
-    write_store(kit.path(visibility, "checks"), entries)
+    for name in questions:
+        entries[f"arrays {name}"] = _array_parameters(kit, kit.checks(visibility, name))
+    entries |= _recordings(kit, visibility, questions, reference)
+    return {name: pickled(value) for name, value in entries.items()}
 
 
-def _capture(kit: Kit, visibility: Visibility, reference: Program) -> list[Captured]:
-    capture, root = Capture(kit, visibility), str(kit.folder.parent)
+def _capture(
+    kit: Kit, visibility: Visibility, questions: list[str], reference: Program
+) -> list[Captured]:
+    capture, root = Capture(kit, visibility, questions), str(kit.folder.parent)
     options = ["--assert=plain", "-c", "", "--rootdir", root, "--confcutdir", root, "--tb=short"]
     options += ["-p", "no:cacheprovider", "--basetemp", str(Path.cwd() / ".pytest")]
     if (kit.folder / visibility).is_dir():
@@ -66,22 +79,16 @@ def _capture(kit: Kit, visibility: Visibility, reference: Program) -> list[Captu
     return list(capture.checks.values())
 
 
-def _by_question(
-    kit: Kit, visibility: Visibility, captured: list[Captured]
-) -> dict[str, list[Check]]:
-    ordered = sorted((each.check for each in captured), key=lambda check: TIERS.index(check.tier))
-    grouped = {name: [c for c in ordered if c.question == name] for name in kit.config.questions}
-    for name, checks in grouped.items():
-        if not checks:
-            raise config_error(kit.folder, name, f"{name} has no {visibility} checks")
-        if visibility == "public" and not any(
-            c.judges_values and c.tier == "ordinary" for c in checks
-        ):
-            problem = (
-                f"{name} needs a public ordinary check with values=True, or it cannot earn points"
-            )
-            raise config_error(kit.folder, name, problem)
-    return grouped
+def _checks_of(
+    kit: Kit, visibility: Visibility, name: str, captured: list[Captured]
+) -> list[Check]:
+    checks = [each.check for each in captured if each.check.question == name]
+    if not checks:
+        raise config_error(kit.folder, name, f"{name} has no {visibility} checks")
+    if visibility == "public" and not any(c.judges_values and c.tier == "ordinary" for c in checks):
+        problem = f"{name} needs a public ordinary check with values=True, or it cannot earn points"
+        raise config_error(kit.folder, name, problem)
+    return sorted(checks, key=lambda check: TIERS.index(check.tier))
 
 
 def _rehearse(kit: Kit, captured: Captured, reference: Program) -> None:
@@ -94,6 +101,10 @@ def _rehearse(kit: Kit, captured: Captured, reference: Program) -> None:
             f"{captured.place}: {captured.check.function} cannot be replayed: the reference "
             f"passed it once, then failed on the same inputs.\n{result.message}"
         )
+    if captured.check.passing and not result.measures:
+        outline = outline_of(Replay(kit, captured.check, session).replies)
+        if outline and np.isfinite(outline.numbers).all():
+            kit.plan(captured.check).outline = outline
 
 
 def _array_parameters(kit: Kit, checks: list[Check]) -> dict[int, str]:
@@ -106,7 +117,9 @@ def _array_parameters(kit: Kit, checks: list[Check]) -> dict[int, str]:
     }
 
 
-def _recordings(kit: Kit, visibility: Visibility, reference: Program) -> dict[str, Recordings]:
+def _recordings(
+    kit: Kit, visibility: Visibility, questions: list[str], reference: Program
+) -> dict[str, Recordings]:
     def behaviour(program: Program, question: str, tier: Any) -> Transcripts:
         session = LocalSession(program, question)
         session.load()
@@ -119,10 +132,10 @@ def _recordings(kit: Kit, visibility: Visibility, reference: Program) -> dict[st
 
     recorded = {
         (question, tier): Recordings(behaviour(reference, question, tier), [])
-        for question in kit.config.questions
+        for question in questions
         for tier in DIAGNOSED_TIERS
     }
-    for mistake in read_catalogue(kit):
+    for mistake in read_catalogue(kit, questions):
         if recordings := recorded.get((mistake.question, mistake.costs)):
             files, libraries = mistake.submission(kit, alone=True)
             replies = behaviour(Program(files, kit, libraries), mistake.question, mistake.costs)

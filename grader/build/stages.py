@@ -1,25 +1,29 @@
 """The process that carries out one stage of a build."""
 
+import gc
 import sys
 from pathlib import Path
 
 from ..errors import StaffError
 from ..kit.kit import Kit
+from ..kit.store import pickled
 
 
-def main(folder: str, stage: str, argument: str) -> None:
-    kit = Kit(Path(folder))
+def main(folder: str, output: str, stage: str, *arguments: str) -> None:
+    gc.set_threshold(50_000)  # A draw makes millions of small objects and few cycles.
+    kit, made = Kit(Path(folder)), {}
     try:
         if stage == "prepare":
             from .prepare import prepare
 
-            prepare(kit, version=argument)
+            prepare(kit, *arguments)
         else:
             from .draw import draw
 
-            draw(kit, "public" if argument == "public" else "hidden")
+            made = draw(kit, list(arguments))
     except StaffError as error:
         sys.exit(str(error))
+    Path(output).write_bytes(pickled(made))
 
 
 if __name__ == "__main__":

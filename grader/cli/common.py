@@ -1,6 +1,5 @@
 """What several commands begin with."""
 
-import os
 import sys
 from argparse import Namespace
 
@@ -8,6 +7,7 @@ from ..build.cache import open_kit
 from ..build.locate import find_assignment
 from ..errors import StaffError
 from ..kit.kit import Kit
+from ..run.launcher import core_count
 
 
 def announce(message: str) -> None:
@@ -26,5 +26,4 @@ def staff_kit(options: Namespace) -> Kit:
 
 
 def job_count(options: Namespace, tasks: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(options.jobs or cores, tasks))
+    return max(1, min(options.jobs or core_count(), tasks))

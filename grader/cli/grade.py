@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 
 import msgspec
 
@@ -91,11 +92,18 @@ def _graded(
 ) -> Iterator[Result]:
     if not stale:
         return
-    from ..run.jobs import grade_all
+    if options.scheduler:
+        from ..run.cluster import grade_on_cluster
 
-    jobs = job_count(options, len(stale))
+        grade = partial(
+            grade_on_cluster, options.scheduler, grader.kit, confined=grader.is_confined
+        )
+    else:
+        from ..run.jobs import grade_all
+
+        grade = partial(grade_all, grader, jobs=job_count(options, len(stale)))
     with progress(len(stale), "Grading") as advance:
-        for result in results.update(stale, lambda tasks: grade_all(grader, tasks, jobs)):
+        for result in results.update(stale, grade):
             advance()
             yield result
 

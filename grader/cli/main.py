@@ -81,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--roster", type=Path, metavar="CSV", help="the gradebook's export serves")
     grade.add_argument("--extensions", type=Path, metavar="CSV", help="students' own due times")
     grade.add_argument("--canvas-column", metavar="TITLE", help="default: the assignment's title")
+    grade.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
     runs_code(grade)
     has_formats(grade, ["classroom50", "github", "gradescope", "junit", "prairielearn"])
     grade.add_argument(

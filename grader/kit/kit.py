@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from ..authoring.data import use_data
 from ..files import Files, read_tree, under
 from ..worker.protocol import Reply
@@ -45,12 +47,22 @@ class Check:
 
 
 @dataclass
+class Outline:
+    """Many numeric replies, in a form that is quick to compare."""
+
+    shapes: list[object]
+    numbers: np.ndarray
+
+
+@dataclass
 class Plan:
     """The calls that a check makes before it looks at any reply, so that they can go at once."""
 
     calls: list[bytes]
     starts: list[int]
     """Where each example's calls start, and where the last one's end."""
+    outline: Outline | None = None
+    """The reference's replies, where the check needs no others and measures nothing."""
 
 
 @dataclass
@@ -115,12 +127,12 @@ class Kit:
         return under("reference", read_tree(self.folder.parent / "reference"))
 
     def checks(self, visibility: Visibility, question: str) -> list[Check]:
-        checks: list[Check] = self.store(visibility, "checks")["/checks"][question]
+        checks: list[Check] = self.store(visibility, "checks")[f"checks {question}"]
         return checks
 
     def array_parameters(self, question: str) -> dict[int, str]:
         """The positions at which checks pass arrays, each with its dtype."""
-        dtypes: dict[int, str] = self.store("hidden", "checks")["/arrays"][question]
+        dtypes: dict[int, str] = self.store("hidden", "checks")[f"arrays {question}"]
         return dtypes
 
     def plan(self, check: Check) -> Plan:

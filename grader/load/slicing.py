@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ..worker.lookup import find_module, source_of
 from .effects import OTHER_MODULE, Aliases, Effects
@@ -73,15 +74,26 @@ class History:
         return [writer for writer in self._writers.get(name, []) if name in writer.facts.binds]
 
 
+@lru_cache(64)
+def _supplied_history(source: Source, modules: frozenset[str]) -> History:
+    """It is the same for every submission."""
+    return History(source, Effects([source], ()), modules)
+
+
 class Slicer:
     def __init__(self, sources: Mapping[str, Source], graded: Collection[str]) -> None:
         self.sources = sources
         self._effects = Effects((s for s in sources.values() if not s.is_supplied), graded)
+        self._supplied = frozenset(key for key, source in sources.items() if source.is_supplied)
         self._histories: dict[Source, History] = {}
 
     def history(self, source: Source) -> History:
         if source not in self._histories:
-            self._histories[source] = History(source, self._effects, self.sources)
+            self._histories[source] = (
+                _supplied_history(source, self._supplied)
+                if source.is_supplied
+                else History(source, self._effects, self.sources)
+            )
         return self._histories[source]
 
     def slice(self, wanted: Mapping[str, Source]) -> Slice:

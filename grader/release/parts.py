@@ -2,11 +2,7 @@
 
 from string import Template as Form
 
-import msgspec
-
-from ..files import ENGINE, read_tree, under
-from ..kit.config import FILE, Config
-from ..kit.kit import Kit
+from ..files import ENGINE
 
 REQUIREMENTS = """\
 hypothesis>=6.140,<7
@@ -30,13 +26,3 @@ def filled(name: str, **values: str) -> bytes:
 def engine_files(patterns: list[str]) -> dict[str, bytes]:
     paths = sorted({path for pattern in patterns for path in ENGINE.glob(pattern)})
     return {f"grader/{path.relative_to(ENGINE).as_posix()}": path.read_bytes() for path in paths}
-
-
-def settings_file(config: Config) -> dict[str, bytes]:
-    return {FILE: msgspec.toml.encode(config)}
-
-
-def whole_kit(kit: Kit) -> dict[str, bytes]:
-    """All that grading needs of an assignment, secrets included."""
-    assignment = read_tree(kit.folder) | settings_file(kit.config)
-    return under("assignment", assignment) | dict(kit.reference_files)

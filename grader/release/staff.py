@@ -3,9 +3,10 @@
 from ..build.locate import bundled_assignment
 from ..files import under, zipped
 from ..kit.kit import Kit
+from ..kit.packing import whole_kit
 from ..platforms import gradescope, prairielearn
 from ..report.view import FAULT, View
-from .parts import REQUIREMENTS, engine_files, stock, whole_kit
+from .parts import REQUIREMENTS, engine_files, stock
 
 _FOR_CONFINEMENT = "filelock\nlandlock\npyseccomp\n"
 

@@ -5,9 +5,10 @@ import msgspec
 from ..errors import StaffError
 from ..files import Files, read_tree, under, zipped
 from ..kit.kit import BUILT, Kit
+from ..kit.packing import settings_file
 from ..run.grading import Grader, Task
 from .leaks import refuse_leaks
-from .parts import REQUIREMENTS, engine_files, filled, settings_file, stock
+from .parts import REQUIREMENTS, engine_files, filled, stock
 from .template import Template
 
 _ENGINE_PARTS = (

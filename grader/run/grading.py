@@ -1,7 +1,7 @@
 """Grades one submission, from its files to its record."""
 
 import traceback
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -66,14 +66,21 @@ class Grader(AbstractContextManager["Grader"]):
         if not __debug__:
             raise StaffError("Python's -O option removes the checks' assertions. Run without it.")
         self.kit, self.is_confined, self._needs_proof = kit, confined, confined
-        self._launcher = Launcher(kit.config.limits.memory_megabytes if confined else None)
+        self._cleanup = ExitStack()
 
     def __exit__(self, *_: object) -> None:
-        self._launcher.__exit__()
+        self._cleanup.close()
+
+    @cached_property
+    def _launcher(self) -> Launcher:
+        memory = self.kit.config.limits.memory_megabytes if self.is_confined else None
+        return self._cleanup.enter_context(Launcher(memory))
 
     def prove(self) -> None:
         if self._needs_proof:
-            prove_confinement(self._launcher, self.kit)
+            launcher = self._launcher
+            self.kit.module("assignment")  # Its imports overlap with the server's start.
+            prove_confinement(launcher, self.kit)
             self._needs_proof = False
 
     @cached_property

@@ -24,10 +24,21 @@ _START_SECONDS = 120
 # What Python and NumPy may need in order to start. No token is among them.
 _INHERITED = "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# One arena, as each takes 64 MB of the memory limit. And freed memory is kept for the next array,
+# since faulting it in again costs more than most of the arithmetic.
+_ALLOCATOR = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
 HOW_TO_PROCEED = (
     "Grade on Linux 5.13 or later with libseccomp installed, or as root in a Linux container. "
     "For code that you trust, pass --unconfined; the results will say so."
 )
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Launcher(AbstractContextManager["Launcher"]):
@@ -84,6 +95,8 @@ class Launcher(AbstractContextManager["Launcher"]):
 
     def _fork(self, scratch: Path) -> Link:
         ours, theirs = socket.socketpair()
+        for end in (ours, theirs):  # A real matrix then crosses in one go.
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
         with theirs:
             socket.send_fds(self._control, [msgpack.encode(str(scratch))], [theirs.fileno()])
         return ForkedLink(ours, self._answer(), scratch, self._end)
@@ -111,7 +124,7 @@ class Launcher(AbstractContextManager["Launcher"]):
 
 def _python(role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1", **ONE_THREAD}
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **_ALLOCATOR, **ONE_THREAD}
     # Only the folders of the worker's own dependencies, and so never a student's.
     homes = [find_spec(name) for name in ("numpy", "msgspec", "landlock", "pyseccomp")]
     wanted = {

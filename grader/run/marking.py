@@ -1,7 +1,9 @@
 """The hidden checks, the second try with earlier mistakes taken out, and the marks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,9 +14,17 @@ from . import flags
 from .attempt import Attempt, make_attempt
 from .explain import explain
 from .public import first_try, note_skipped
-from .session import WorkerSession, Workshop
+from .session import Session, WorkerSession, Workshop
 from .stand_ins import StandIns
 from .subject import ProgramSubject, earlier
+
+
+@dataclass
+class _Try:
+    public: Attempt
+    hidden: Attempt
+    session: Session | None
+    replaced: list[str]
 
 
 class Marker:
@@ -34,39 +44,45 @@ class Marker:
         self.flags: list[Flag] = []
 
     def mark(self, public: Attempt, *, is_explained: bool) -> QuestionResult:
-        kit, name = self._kit, public.question
         with ExitStack() as stack:
-            timed_out = frozenset(public.timed_out)
-            hidden, session = stack.enter_context(
-                first_try(kit, self._subject, name, "hidden", timed_out, likely_right=public.passed)
-            )
-            counted = public, hidden
-            result = self._score(counted, [])
-            self.flags += flags.stalls(counted)
-            replaced = self._to_replace(name) if result.score < result.max_score else []
-            if replaced and (second := self._second_try(name, replaced, stack)):
-                *attempts, second_session = second
-                if self._score(attempts, replaced).score >= result.score:
-                    counted, session = (attempts[0], attempts[1]), second_session
-                    is_explained = False
-                    note_skipped(counted[0])
-                else:
-                    replaced = []
-                self.flags += flags.unserved(attempts)
-            else:
-                replaced = []
-            if session and self._explains:
+            tries = self._tries(public, stack)
+            # Of equals the second counts, as it shows this function's own mistake alone.
+            best = max(tries, key=lambda each: (self._score(each).score, bool(each.replaced)))
+            if best.session and self._explains:
                 # The hidden probes are the wider test, so the public ones serve only on their own.
-                if not counted[1].passed:
-                    explain(kit, counted[1], session)
-                elif not is_explained:
-                    explain(kit, counted[0], session)
-        note_skipped(counted[1])
-        result = self._score(counted, replaced)
+                if not best.hidden.passed:
+                    explain(self._kit, best.hidden, best.session)
+                elif best.replaced or not is_explained:
+                    explain(self._kit, best.public, best.session)
+        for attempt in (best.public, best.hidden) if best.replaced else (best.hidden,):
+            note_skipped(attempt)
+        result = self._score(best)
         if result.score < result.max_score:
-            self._faulty.add(name)
-            self.flags += flags.needs_more(counted[1])
+            self._faulty.add(result.name)
+            attempts = [attempt for each in tries for attempt in (each.public, each.hidden)]
+            self.flags += [*flags.stalls(attempts), *flags.unserved(attempts)]
+            self.flags += flags.needs_more(best.hidden)
         return result
+
+    def _tries(self, public: Attempt, stack: ExitStack) -> list[_Try]:
+        """The likelier one comes first, and full marks make the other needless."""
+        name = public.question
+        makers = [partial(self._first_try, public, stack), partial(self._second_try, name, stack)]
+        is_failing = any(not each.passed and each.tier != "performance" for each in public.results)
+        tries = []
+        for make in reversed(makers) if is_failing else makers:
+            if made := make():
+                tries.append(made)
+                if self._score(made).score == self._kit.config.questions[name]:
+                    break
+        return tries
+
+    def _first_try(self, public: Attempt, stack: ExitStack) -> _Try | None:
+        name, timed_out = public.question, frozenset(public.timed_out)
+        run = first_try(
+            self._kit, self._subject, name, "hidden", timed_out, likely_right=public.passed
+        )
+        return _Try(public, *stack.enter_context(run), replaced=[])
 
     def _to_replace(self, name: str) -> list[str]:
         program = self._subject.workshop.program
@@ -79,24 +95,20 @@ class Marker:
             and (other in self._faulty or program.reaches_stub(name, other))
         ]
 
-    def _second_try(
-        self, name: str, replaced: list[str], stack: ExitStack
-    ) -> tuple[Attempt, Attempt, WorkerSession] | None:
+    def _second_try(self, name: str, stack: ExitStack) -> _Try | None:
+        if not (replaced := self._to_replace(name)):
+            return None
         stand_ins = stack.enter_context(closing(StandIns(self._kit, self._reference(), replaced)))
         session = WorkerSession(self._subject.workshop, [name], replaced, stand_ins.answer)
-        stack.enter_context(closing(session))
-        if session.load():
+        if stack.enter_context(closing(session)).load():
             return None
         public = make_attempt(self._kit, name, "public", session)
         timed_out = frozenset(public.timed_out)
-        return (
-            public,
-            make_attempt(self._kit, name, "hidden", session, timed_out=timed_out),
-            session,
-        )
+        hidden = make_attempt(self._kit, name, "hidden", session, timed_out=timed_out)
+        return _Try(public, hidden, session, replaced)
 
-    def _score(self, attempts: Sequence[Attempt], replaced: list[str]) -> QuestionResult:
-        public, hidden = attempts
+    def _score(self, made: _Try) -> QuestionResult:
+        public, hidden, replaced = made.public, made.hidden, made.replaced
         diagnoses = {
             result.tier: result.diagnosis for result in hidden.results if not result.passed
         }

@@ -36,8 +36,14 @@ def _failure_class(builtin: str) -> type[CallFailed]:
 
 
 class Student:
-    def __init__(self, question: str, send: Callable[[bytes], Reply]) -> None:
-        self._question, self._send = question, send
+    def __init__(
+        self,
+        question: str,
+        send: Callable[[bytes], Reply],
+        sent_ahead: Callable[[], Exchange | None] = lambda: None,
+    ) -> None:
+        """`sent_ahead` gives the check's next call with its reply, where that was planned."""
+        self._question, self._send, self._sent_ahead = question, send, sent_ahead
         self._exchanges: list[Exchange] = []
         setattr(self, question, partial(self._call, question, ""))
 
@@ -48,9 +54,9 @@ class Student:
         self, target: str | Handle, attribute: str, /, *arguments: Any, **keywords: Any
     ) -> Any:
         __tracebackhide__ = True
-        exchange = Exchange(
-            call := encode_call(target, attribute, arguments, keywords), self._send(call)
-        )
+        if (exchange := self._sent_ahead()) is None:
+            call = encode_call(target, attribute, arguments, keywords)
+            exchange = Exchange(call, self._send(call))
         self._exchanges.append(exchange)
         reply = exchange.reply
         if reply.raised is None:

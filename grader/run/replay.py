@@ -1,6 +1,5 @@
 """Runs one check on its drawn examples, and says what came of it."""
 
-import hashlib
 import inspect
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +8,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from msgspec import msgpack
 
 from ..authoring.assertions import Shortfall
 from ..errors import StaffError
@@ -20,9 +18,9 @@ from ..worker.protocol import Raised, Reply
 from .proxy import CallFailed, Exchange, Student, narrate, take_exchanges
 from .remote import Allowance
 from .session import Session
+from .shortcuts import digest_of, is_the_references, remember
 
 MOST_CALLS_SHOWN = 8
-MOST_REMEMBERED = 200
 _OUTCOMES: dict[str, Outcome] = {"timeout": "timeout", "stall": "timeout", "barred": "failed"}
 # These say that the machine or the check is at fault, whatever the student returned.
 _FAULTS = (StaffError, OSError, ImportError, MemoryError, NameError, KeyboardInterrupt)
@@ -113,36 +111,41 @@ class Replay:
 
     def trials(self) -> Iterator[Trial]:
         test, examples = self._kit.test_function(self._check), self._kit.examples(self._check)
-        student = Student(self._check.question, self._reply_to)
+        student = Student(self._check.question, self._send, self._sent_ahead)
         for position, index in enumerate(self._examples):
             self._next, self._end = self._starts[position : position + 2]
             yield try_example(test, student, pickle.loads(examples[index]))
 
-    def _reply_to(self, call: bytes) -> Reply:
-        if self._next == self._end or self._calls[self._next] != call:
-            self.followed_plan = False
-            last = self.replies[-1].raised if self.replies else None
-            if last and last.kind in ("timeout", "stall", "crash"):
-                return self.replies[-1]
-            return self._session.call([call], self._allowance)[0]
+    def _sent_ahead(self) -> Exchange | None:
+        """A planned call rests on no reply, so the check need not spell it out again."""
+        if self._next == self._end:
+            return None
         while len(self.replies) <= self._next:  # A worker pauses after each call that raises.
             self.followed_plan = False
             self.replies += self._session.call(self._calls[len(self.replies) :], self._allowance)
-        self._next += 1
-        return self.replies[self._next - 1]
+        exchange = Exchange(self._calls[self._next], self.replies[self._next])
+        # After an exception the check may take another path than the planned one.
+        self._next = self._end if exchange.reply.raised else self._next + 1
+        return exchange
+
+    def _send(self, call: bytes) -> Reply:
+        self.followed_plan = False
+        last = self.replies[-1].raised if self.replies else None
+        if last and last.kind in ("timeout", "stall", "crash"):
+            return self.replies[-1]
+        return self._session.call([call], self._allowance)[0]
 
 
 def run_check(kit: Kit, check: Check, session: Session) -> Verdict:
     replay = Replay(kit, check, session)
     verdict = Verdict(check, blank_result(check, "passed"))
     verdict.result.printed = printable(next((r.printed for r in replay.replies if r.printed), ""))
-    # A check is a pure function of the replies, so the very same replies need not be judged again.
-    substance = [(reply.value, reply.raised, reply.changed) for reply in replay.replies]
-    digest = hashlib.sha256(msgpack.encode(substance)).digest()
-    if digest in check.passing:
+    if (digest := digest_of(replay.replies)) in check.passing:
         verdict.result.measures = check.passing[digest]
         return verdict
     with np.errstate(all="ignore"):
+        if is_the_references(kit.plan(check), replay.replies):
+            return verdict
         for verdict.example, trial in enumerate(replay.trials()):
             for exchange in trial.exchanges:
                 if exchange.reply.changed is not None and verdict.change is None:
@@ -151,8 +154,8 @@ def run_check(kit: Kit, check: Check, session: Session) -> Verdict:
             if trial.error:
                 verdict.failure, verdict.result = trial, failed_result(check, trial)
                 return verdict
-    if replay.followed_plan and not verdict.change and len(check.passing) < MOST_REMEMBERED:
-        check.passing[digest] = verdict.result.measures
+    if replay.followed_plan and not verdict.change:
+        remember(check, digest, verdict.result.measures)
     return verdict
 
 

@@ -17,8 +17,10 @@ from msgspec.msgpack import Ext
 LARGEST_VALUE = 8 * 2**20
 
 _ARRAY, _SCALAR, _TUPLE, _SET, _FROZENSET, _HANDLE, _BIG_INTEGER = range(7)
+_NUMERIC = _ARRAY, _SCALAR
 _PLAIN = frozenset({str, float, bool, bytes, type(None)})
 _NAMES_AND_NUMBERS = _PLAIN | {int}
+_NUMPY_SCALARS = np.number, np.bool_
 _DTYPES = frozenset("? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())
 _serialise = msgspec.msgpack.Encoder(enc_hook=lambda key: key.ext).encode
 
@@ -50,7 +52,8 @@ def encode(value: object, keep: Keeper = _refuse) -> bytes:
         raise Unsendable("it is nested too deeply, or contains itself") from None
     except (OverflowError, UnicodeError) as error:
         raise Unsendable(str(error)) from None
-    _check_size(len(data))
+    if len(data) > LARGEST_VALUE:
+        raise _too_large(len(data))
     return data
 
 
@@ -61,9 +64,8 @@ def decode(data: bytes) -> Any:
         raise Unsendable("it is not well-formed data") from error
 
 
-def _check_size(size: int) -> None:
-    if size > LARGEST_VALUE:
-        raise Unsendable(f"it takes {size >> 20:,} MB, and the limit is {LARGEST_VALUE >> 20} MB")
+def _too_large(size: int) -> Unsendable:
+    return Unsendable(f"it takes {size >> 20:,} MB, and the limit is {LARGEST_VALUE >> 20} MB")
 
 
 def _flatten(value: Any, keep: Keeper) -> Any:
@@ -75,18 +77,20 @@ def _flatten(value: Any, keep: Keeper) -> Any:
     if kind is int:
         return value if value.bit_length() < 64 else Ext(_BIG_INTEGER, hex(value).encode())
     if kind is list:
-        if _PLAIN.issuperset(map(type, value)):
+        if len(value) > 4 and _PLAIN.issuperset(map(type, value)):
             return value
-        return [_flatten(item, keep) for item in value]
+        return [item if type(item) in _PLAIN else _flatten(item, keep) for item in value]
     if kind is tuple:
         return Ext(_TUPLE, _serialise([_flatten(item, keep) for item in value]))
     if kind is dict:
+        if not value:
+            return value
         if _PLAIN.issuperset(map(type, value)) and _NAMES_AND_NUMBERS.issuperset(
             map(type, value.values())
         ):
             return value
         return {_flatten_key(key, keep): _flatten(item, keep) for key, item in value.items()}
-    if isinstance(value, np.number | np.bool_):
+    if isinstance(value, _NUMPY_SCALARS):
         return _flatten_array(np.asarray(value), _SCALAR, keep)
     if isinstance(value, Set):
         members = sorted(_serialise(_flatten(member, keep)) for member in value)
@@ -123,13 +127,15 @@ def _plain_twin(value: Any, keep: Keeper) -> Any:
     if not isinstance(value, type) and hasattr(value, "__array__"):
         return np.asarray(value)
     if isinstance(value, Sequence | array.array):
-        _check_size(len(value))
+        if len(value) > LARGEST_VALUE:
+            raise _too_large(len(value))
         return list(value)
     return keep(value)
 
 
 def _flatten_array(values: np.ndarray, code: int, keep: Keeper) -> Any:
-    _check_size(values.nbytes)
+    if values.nbytes > LARGEST_VALUE:
+        raise _too_large(values.nbytes)
     header = _header(values.dtype, values.shape)
     if header is not None:
         return Ext(code, header + values.tobytes())
@@ -159,10 +165,10 @@ def _layout(description: bytes) -> tuple[np.dtype, tuple[int, ...]]:
 
 
 def _revive(code: int, data: memoryview) -> Any:
-    if code in (_ARRAY, _SCALAR) and len(data):
+    if code in _NUMERIC and len(data):
         start = 1 + data[0]
-        dtype, shape = _layout(bytes(data[1:start]))
-        values = np.frombuffer(data[start:], dtype).reshape(shape).copy()
+        dtype, shape = _layout(data[1:start].tobytes())
+        values = np.ndarray(shape, dtype, data, start).copy()
         return values if code == _ARRAY else values[()]
     if code == _TUPLE:
         return tuple(_parse(data))

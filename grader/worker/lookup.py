@@ -18,7 +18,8 @@ def find_module(modules: Collection[str], importer: str, name: str, level: int) 
     else:
         wanted = name
     fitting: set[str] = set()
-    for module in modules:
+    last = wanted.rpartition(".")[2]
+    for module in (module for module in modules if last in module):
         parts = module.split(".")
         fitting.update(
             path

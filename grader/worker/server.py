@@ -32,6 +32,7 @@ def run_server(control: socket.socket, workspace: Path, memory_megabytes: int | 
         _warm_up()
         confinement = Confinement(workspace, memory_megabytes) if memory_megabytes else None
         control.send(msgpack.encode([confinement.method if confinement else "none", ""]))
+        gc.set_threshold(10_000)
         gc.freeze()  # Otherwise a collection in a worker would copy every page.
         while (received := socket.recv_fds(control, 4096, 1))[0]:
             request, descriptors = msgpack.decode(received[0]), received[1]

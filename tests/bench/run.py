@@ -1,0 +1,199 @@
+"""`make bench`: the same checks on the same synthetic class, through Precept and its peers."""
+
+import argparse
+import contextlib
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import psutil
+
+from grader.build.cache import open_kit
+from grader.collect.submission import read_submission
+from grader.files import cache_folder, write_tree
+from grader.kit.kit import VISIBILITIES
+from grader.load.program import Program
+from grader.run.local import LocalSession
+from grader.score.record import read_result
+from grader.worker import codec
+
+from ..support import ASSIGNMENT, ROOT, cli, run
+from .peers import Peers
+from .synthetic import synthetic_class
+
+JOBS = 2
+
+
+def timed(action):
+    started = time.perf_counter()
+    value = action()
+    return time.perf_counter() - started, value
+
+
+def make_class(kit, folder, size, seed):
+    shutil.rmtree(folder, ignore_errors=True)
+    for each in synthetic_class(kit, size, seed):
+        write_tree(folder, {each.file: each.content.encode()})
+    return sorted(folder.iterdir())
+
+
+def grade_class(source, jobs, *, fresh=True, **env):
+    """Seconds, and the peak memory of all its processes together, in MB."""
+    out = source.with_name(f"{source.name}-results")
+    if fresh:
+        shutil.rmtree(out, ignore_errors=True)
+    command = [
+        sys.executable,
+        "-m",
+        "grader",
+        "grade",
+        "--class",
+        source,
+        "--out",
+        out,
+        "--jobs",
+        str(jobs),
+    ]
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        command,
+        cwd=ROOT,
+        env=os.environ | env,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    while True:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            peak = max(
+                peak,
+                sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]),
+            )
+        with contextlib.suppress(psutil.TimeoutExpired):
+            assert process.wait(1) == 0
+            return time.perf_counter() - started, peak / 2**20
+
+
+def wrong_as_handed_in(folder):
+    """Peers do not forgive a function that calls a wrong one, so the first try is compared."""
+    return {
+        q.name
+        for q in read_result(folder).questions
+        if q.replaced or not all(c.passed for c in q.checks)
+    }
+
+
+def floor_seconds(kit, path):
+    """The student's functions on the same calls, with nothing around them."""
+    program, total = Program(read_submission(path), kit), 0.0
+    for name in kit.config.questions:
+        session = LocalSession(program, name)
+        session.load()
+        checks = [check for visibility in VISIBILITIES for check in kit.checks(visibility, name)]
+        calls = [codec.decode(call)[2] for check in checks for call in kit.plan(check).calls]
+        function, started = session.executor.functions[name], time.perf_counter()
+        for arguments in calls:
+            with contextlib.suppress(Exception):
+                function(*arguments)
+        total += time.perf_counter() - started
+    return total
+
+
+def one_upload_seconds(root, path):
+    for part in ("submission", "results"):
+        shutil.rmtree(root / part, ignore_errors=True)
+    write_tree(root / "submission", {path.name: path.read_bytes()})
+    return timed(
+        lambda: run("bash", root / "source/run_autograder", env={"AUTOGRADER_ROOT": str(root)})
+    )[0]
+
+
+def compare(kit, folder, options):
+    paths = make_class(kit, folder / "class", 100, options.seed)
+    sample, peers = paths[: options.sample], Peers(folder, kit)
+    # The corpora's archives stay, as their download is the network's time. The kit is built anew.
+    shutil.rmtree(cold := folder / "cold", ignore_errors=True)
+    shutil.copytree(cache_folder() / "archives", cold / "archives")
+    ours, _ = grade_class(folder / "class", JOBS, PRECEPT_CACHE=str(cold))
+    cli("release", "--out", folder / "release", cwd=ROOT)
+    shutil.unpack_archive(folder / "release/gradescope.zip", folder / "container/source")
+    run(
+        "bash",
+        folder / "container/source/setup.sh",
+        env={"AUTOGRADER_ROOT": str(folder / "container")},
+    )
+    upload = statistics.mean(one_upload_seconds(folder / "container", path) for path in sample)
+    print(
+        f"| grader | class of 100, {JOBS} jobs | ratio | one upload | ratio | agrees |\n| --- | --- | --- | --- | --- | --- |"
+    )
+    print(f"| Precept, from a cold cache | {ours:.0f} s | | {upload:.2f} s | | |", flush=True)
+    for name, peer in peers.all().items():
+        peer(sample[0])  # Compiles its bytecode.
+        with ThreadPoolExecutor(JOBS) as pool:
+            runs = list(pool.map(lambda path, peer=peer: timed(lambda: peer(path)), sample))
+        each = statistics.mean(seconds for seconds, _ in runs)
+        differing = sum(
+            len(wrong ^ wrong_as_handed_in(folder / "class-results" / p.stem))
+            for p, (_, wrong) in zip(sample, runs, strict=True)
+        )
+        verdicts, whole = len(sample) * len(kit.config.questions), each * len(paths) / JOBS
+        print(
+            f"| {name} | {whole:.0f} s | {whole / ours:.1f} | {each:.1f} s | {each / upload:.1f} | {verdicts - differing} of {verdicts} |",
+            flush=True,
+        )
+    print(f"\nPeers graded the first {len(sample)} submissions, and their times are scaled to 100.")
+
+
+def scale(kit, folder, options):
+    paths = make_class(kit, folder / "class", 100, options.seed)
+    (single, _), (double, memory) = (grade_class(folder / "class", jobs) for jobs in (1, JOBS))
+    again, _ = grade_class(folder / "class", JOBS, fresh=False)
+    print(
+        f"100 submissions: {single:.1f} s with 1 job; {double:.1f} s and {memory:.0f} MB with {JOBS} ({single / double:.2f} times as fast)"
+    )
+    print(f"The same class again, unchanged: {again:.2f} s ({again / double:.1%})", flush=True)
+    write_tree(folder / "supplied", kit.supplied)
+    os.chdir(folder / "supplied")
+    with (
+        open(os.devnull, "w") as nowhere,
+        contextlib.redirect_stdout(nowhere),
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("ignore")
+        floor = sum(floor_seconds(kit, path) for path in paths)
+    print(
+        f"The floor: {floor:.1f} s, so 1 job takes {single / floor:.1f} times the floor", flush=True
+    )
+    make_class(kit, folder / "large", options.large, options.seed)
+    seconds, peak = grade_class(folder / "large", JOBS)
+    print(
+        f"{options.large} submissions: {seconds:.0f} s and {peak:.0f} MB ({seconds / double:.2f} and {peak / memory:.2f} times those of 100)"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", choices=["compare", "scale"])
+    parser.add_argument(
+        "--sample", type=int, default=12, help="submissions for each peer; a multiple of 4"
+    )
+    parser.add_argument("--large", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    kit = open_kit(ASSIGNMENT, announce=print)
+    for part in (compare, scale):
+        if options.only in (None, part.__name__):
+            part(kit, options.folder.resolve(), options)
+
+
+if __name__ == "__main__":
+    main()
