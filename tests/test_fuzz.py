@@ -68,8 +68,10 @@ def test_a_damaged_value_is_refused_or_plain(data):
 @given(
     damaged(
         st.just(
-            protocol.framed(
-                protocol.Replies([protocol.Reply(b"x", protocol.Raised("crash", "m"))])
+            bytes(
+                protocol.framed(
+                    protocol.Replies([protocol.Reply(b"x", protocol.Raised("crash", "m"))])
+                )
             )[4:]
         ),
         st.binary(max_size=3),

@@ -1,8 +1,9 @@
 """How `custom_features` is judged: a fixed sparse classifier is trained on what it returns."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 
@@ -25,22 +26,21 @@ def assert_features(features):
 
 def _entries(features):
     """The row, column and value of every feature, and the number of columns."""
+    numbering = defaultdict(count().__next__)
     try:
-        names = list(chain.from_iterable(features))
-        values = np.array(list(chain.from_iterable(map(dict.values, features))))
-        usable = values.ndim == 1 and values.dtype.kind in "biuf" and np.isfinite(values).all()
+        columns = np.fromiter(map(numbering.__getitem__, chain.from_iterable(features)), np.intp)
+        values = np.fromiter(chain.from_iterable(map(dict.values, features)), float, len(columns))
+        is_usable = np.isfinite(values).all() and {*map(type, numbering)} <= {str}
     except (TypeError, ValueError):
-        usable = False
-    if not usable:
+        is_usable = False
+    if not is_usable:
         for each in features:  # Slow, so only run to name the culprit.
             assert_features(each)
-    numbering = {name: column for column, name in enumerate(dict.fromkeys(names))}
     assert len(numbering) <= MOST_FEATURES, (
         f"{len(numbering):,} different features are too many: the limit is {MOST_FEATURES:,}"
     )
     rows = np.repeat(np.arange(len(features)), list(map(len, features)))
-    columns = np.fromiter(map(numbering.__getitem__, names), np.intp, len(names))
-    return rows, columns, values.astype(float), len(numbering)
+    return rows, columns, values, len(numbering)
 
 
 def accuracy(features, labels, is_training):

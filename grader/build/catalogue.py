@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import StaffError
 from ..files import Files
 from ..kit.kit import TIERS, Kit, Tier
+from ..load.program import Program
 from .flatten import flattened_reference
 
 
@@ -29,6 +30,10 @@ class Mistake:
         solution = f"{others}\nimport mistaken\n{wrong}\n".encode()
         libraries = {**kit.reference_files, "mistaken.py": self.module}
         return {"synthetic/solution.py": solution}, libraries
+
+    def program(self, kit: Kit) -> Program:
+        files, libraries = self.submission(kit, alone=True)
+        return Program(files, kit, libraries)
 
 
 def read_catalogue(kit: Kit, questions: Collection[str] | None = None) -> list[Mistake]:

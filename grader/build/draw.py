@@ -15,11 +15,11 @@ from ..kit.store import pickled
 from ..load.program import Program
 from ..run.diagnose import DIAGNOSED_TIERS, probe, same_behaviour, transcripts
 from ..run.local import LocalSession
-from ..run.replay import Replay, run_check
+from ..run.replay import Replay, judge
 from ..run.shortcuts import outline_of
 from ..worker import codec
 from .capture import NEVER_CALLS, Capture, Captured
-from .catalogue import read_catalogue
+from .catalogue import Mistake, read_catalogue
 from .live import LiveChecks
 from .planning import plan_calls
 
@@ -28,19 +28,24 @@ def draw(kit: Kit, questions: list[str]) -> dict[Visibility, dict[str, bytes]]:
     """These questions' entries in the two stores of checks."""
     reference = Program(kit.reference_files, kit)
     write_tree(Path.cwd(), reference.data)
+    mistakes = {each: each.program(kit) for each in read_catalogue(kit, questions)}
     kit.module("assignment")
     # The public checks run as on a student's machine, with nothing secret in reach.
     kit.use_data("public")
     with pytest.MonkeyPatch.context() as patch:
         for secret in ("reference", "assignment.hidden"):
             patch.setitem(sys.modules, secret, None)
-        public = _draw(kit, "public", questions, reference)
+        public = _draw(kit, "public", questions, reference, mistakes)
     kit.use_data("public", "hidden")
-    return {"public": public, "hidden": _draw(kit, "hidden", questions, reference)}
+    return {"public": public, "hidden": _draw(kit, "hidden", questions, reference, mistakes)}
 
 
 def _draw(
-    kit: Kit, visibility: Visibility, questions: list[str], reference: Program
+    kit: Kit,
+    visibility: Visibility,
+    questions: list[str],
+    reference: Program,
+    mistakes: dict[Mistake, Program],
 ) -> dict[str, bytes]:
     captured = _capture(kit, visibility, questions, reference)
     entries: dict[str, Any] = {
@@ -57,7 +62,7 @@ def _draw(
         _rehearse(kit, each, reference)
     for name in questions:
         entries[f"arrays {name}"] = _array_parameters(kit, kit.checks(visibility, name))
-    entries |= _recordings(kit, visibility, questions, reference)
+    entries |= _recordings(kit, visibility, questions, reference, mistakes)
     return {name: pickled(value) for name, value in entries.items()}
 
 
@@ -92,19 +97,19 @@ def _checks_of(
 
 
 def _rehearse(kit: Kit, captured: Captured, reference: Program) -> None:
-    """Replays a check as grading will, which also leaves the reference's replies known to pass."""
-    session = LocalSession(reference, captured.check.question)
+    """Replays a check as grading will, and keeps the reference's replies as known to pass."""
+    check, session = captured.check, LocalSession(reference, captured.check.question)
     session.load()
-    result = run_check(kit, captured.check, session).result
+    replay = Replay(kit, check, session)
+    result = judge(kit, check, replay).result
     if not result.passed:
         raise StaffError(
-            f"{captured.place}: {captured.check.function} cannot be replayed: the reference "
+            f"{captured.place}: {check.function} cannot be replayed: the reference "
             f"passed it once, then failed on the same inputs.\n{result.message}"
         )
-    if captured.check.passing and not result.measures:
-        outline = outline_of(Replay(kit, captured.check, session).replies)
-        if outline and np.isfinite(outline.numbers).all():
-            kit.plan(captured.check).outline = outline
+    outline = outline_of(replay.replies) if replay.followed_plan and not result.measures else None
+    if outline and np.isfinite(outline.numbers).all():
+        kit.plan(check).outline = outline
 
 
 def _array_parameters(kit: Kit, checks: list[Check]) -> dict[int, str]:
@@ -118,7 +123,11 @@ def _array_parameters(kit: Kit, checks: list[Check]) -> dict[int, str]:
 
 
 def _recordings(
-    kit: Kit, visibility: Visibility, questions: list[str], reference: Program
+    kit: Kit,
+    visibility: Visibility,
+    questions: list[str],
+    reference: Program,
+    mistakes: dict[Mistake, Program],
 ) -> dict[str, Recordings]:
     def behaviour(program: Program, question: str, tier: Any) -> Transcripts:
         session = LocalSession(program, question)
@@ -135,10 +144,9 @@ def _recordings(
         for question in questions
         for tier in DIAGNOSED_TIERS
     }
-    for mistake in read_catalogue(kit, questions):
+    for mistake, program in mistakes.items():
         if recordings := recorded.get((mistake.question, mistake.costs)):
-            files, libraries = mistake.submission(kit, alone=True)
-            replies = behaviour(Program(files, kit, libraries), mistake.question, mistake.costs)
+            replies = behaviour(program, mistake.question, mistake.costs)
             # Many a mistake raises on every call, so that alone identifies none.
             is_telling = not all(each and each[-1].raised for each in replies)
             if is_telling and not same_behaviour(replies, recordings.right):

@@ -9,7 +9,7 @@ from ..score.rule import NOT_RUN
 from ..text import printable
 from ..worker import codec
 from .proxy import Exchange, narrate
-from .replay import Verdict, blank_result, run_check
+from .replay import Replay, Verdict, blank_result, judge
 from .session import Session
 
 ARGUMENTS_CHECK = "Leaves its arguments unchanged."
@@ -51,7 +51,7 @@ def make_attempt(
             result = blank_result(check, "timeout", NOT_RUN)
             attempt.verdicts.append(Verdict(check, result))
             continue
-        verdict = run_check(kit, check, session)
+        verdict = judge(kit, check, Replay(kit, check, session))
         attempt.verdicts.append(verdict)
         if verdict.result.outcome == "timeout":
             attempt.timed_out.add(check.tier)

@@ -39,7 +39,11 @@ def grade_on_cluster(
         files = whole_kit(kit)
         # A task and not scattered data, so that it can be made again if its holders die.
         parcel = client.submit(_Parcel.opened, _Parcel(fingerprint(files), files), pure=False)
-        waiting, running, finished = iter(tasks), dict[Any, Task](), dask.as_completed(loop=client.loop)
+        waiting, running, finished = (
+            iter(tasks),
+            dict[Any, Task](),
+            dask.as_completed(loop=client.loop),
+        )
 
         def top_up() -> None:
             room = _TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))

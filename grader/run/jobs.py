@@ -1,5 +1,7 @@
 """Grades many submissions side by side, each job with a grader of its own."""
 
+import ctypes
+import gc
 import multiprocessing
 import os
 import sys
@@ -13,16 +15,19 @@ from pathlib import Path
 from ..kit.kit import Kit
 from .grading import Graded, Grader, Task, failed
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _grader: Grader | None = None
 
 
 def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Graded]:
     """In the order that they finish. Tasks are read only as jobs come free."""
     grader.prove()
+    _spare_the_allocator()
     if jobs == 1:
         yield from map(grader.grade, tasks)
         return
     grader.warm_up()
+    gc.freeze()  # Otherwise a collection in a job would copy every page.
     waiting = iter(tasks)
     while True:
         lost: list[Task] = []
@@ -58,6 +63,15 @@ def keep_busy(
                 yield future.result()
             except BrokenProcessPool:
                 lost.append(task)
+
+
+def _spare_the_allocator() -> None:
+    """Measured together at a seventh of a class's time."""
+    gc.set_threshold(20_000)
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        # As in the workers: freed memory is kept for the next array.
+        mallopt(_M_MMAP_THRESHOLD, 16 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
 
 
 def _pool(grader: Grader, jobs: int) -> ProcessPoolExecutor:

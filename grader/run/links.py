@@ -30,7 +30,7 @@ class Usage:
 
 
 class Link(Protocol):
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytearray) -> None:
         """Raises OSError where the worker has gone, or will not read."""
 
     def receive(self, seconds: float) -> bytes | None:
@@ -52,7 +52,7 @@ class ForkedLink:
         self._readable.register(channel, select.POLLIN)
         self._furnished = _disk_use(scratch)
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytearray) -> None:
         self._channel.sendall(data)
 
     def receive(self, seconds: float) -> bytes | None:
@@ -113,7 +113,7 @@ class SpawnedLink:
                 self._chunks.put(chunk)
         self._chunks.put(b"")
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytearray) -> None:
         assert self._process.stdin
         self._process.stdin.write(data)
         self._process.stdin.flush()

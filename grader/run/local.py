@@ -2,7 +2,8 @@
 
 from ..load.program import Absence, Program
 from ..worker.executor import Executor
-from ..worker.protocol import Raised, Reply
+from ..worker.protocol import Reply
+from ..worker.stand_in import REFUSAL
 from .remote import Allowance
 from .session import skipped_statements, uncallable
 
@@ -19,8 +20,7 @@ class LocalSession:
         if absence := self._program.absence(self._name):
             return absence
         recipe = self._program.recipe([self._name], careful=False)
-        no_stand_ins = Reply(raised=Raised("unserved", ""))
-        loaded = self.executor.load(recipe, lambda _: no_stand_ins, lambda _: None)
+        loaded = self.executor.load(recipe, lambda _: REFUSAL, lambda _: None)
         self._failures = loaded.skipped
         return uncallable(self._name, loaded)
 

@@ -99,7 +99,7 @@ class Marker:
         if not (replaced := self._to_replace(name)):
             return None
         stand_ins = stack.enter_context(closing(StandIns(self._kit, self._reference(), replaced)))
-        session = WorkerSession(self._subject.workshop, [name], replaced, stand_ins.answer)
+        session = WorkerSession(self._subject.workshop, name, replaced, stand_ins.answer)
         if stack.enter_context(closing(session)).load():
             return None
         public = make_attempt(self._kit, name, "public", session)

@@ -9,6 +9,7 @@ import msgspec
 
 from ..worker import protocol
 from ..worker.protocol import Ask, Loaded, Raised, Replies, Reply, Response, Step
+from ..worker.stand_in import REFUSAL
 from .links import Link, Usage, describe_exit
 
 TICK = 0.05
@@ -81,7 +82,7 @@ class RemoteWorker:
         self._link, self._buffer = link, bytearray()
         self.is_alive = True
         self.current_statement: str | None = None
-        self.answer: Callable[[Ask], Reply] = lambda _: Reply(raised=Raised("unserved", ""))
+        self.answer: Callable[[Ask], Reply] = lambda _: REFUSAL
 
     def load(self, load: protocol.Load, allowance: Allowance) -> Loaded:
         """Raises Stopped, with `current_statement` naming the culprit."""
@@ -115,6 +116,14 @@ class RemoteWorker:
         except Stopped as stop:
             replies.append(Reply(raised=stop.raised))
         return replies
+
+    def serve(self, request: protocol.Serve, allowance: Allowance) -> Reply:
+        """Raises Stopped."""
+        self._send(request)
+        message = self._receive(_Clock(self._link, allowance))
+        if not isinstance(message, Replies):
+            raise self._garbled()
+        return message.replies[0]
 
     def close(self) -> None:
         if self.is_alive:
@@ -151,12 +160,12 @@ class RemoteWorker:
             raise self._garbled()
         if len(self._buffer) < end:
             return None
-        body = self._buffer[4:end]
-        del self._buffer[:end]
         try:
-            message: Response = protocol.read_response(body)
+            with memoryview(self._buffer)[4:end] as body:
+                message: Response = protocol.read_response(body)
         except (msgspec.MsgspecError, ValueError, RecursionError):
             raise self._garbled() from None
+        del self._buffer[:end]
         return message
 
     def _ended(self) -> Stopped:

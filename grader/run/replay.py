@@ -23,7 +23,15 @@ from .shortcuts import digest_of, is_the_references, remember
 MOST_CALLS_SHOWN = 8
 _OUTCOMES: dict[str, Outcome] = {"timeout": "timeout", "stall": "timeout", "barred": "failed"}
 # These say that the machine or the check is at fault, whatever the student returned.
-_FAULTS = (StaffError, OSError, ImportError, MemoryError, NameError, KeyboardInterrupt)
+_FAULTS = (
+    StaffError,
+    OSError,
+    ImportError,
+    MemoryError,
+    NameError,
+    RuntimeError,
+    KeyboardInterrupt,
+)
 
 
 @dataclass
@@ -84,7 +92,7 @@ def try_example(test: Callable[..., None], student: Student, example: dict[str, 
     try:
         run_body(test, student, example, measures.__setitem__)
     except BaseException as error:
-        if isinstance(error, _FAULTS) and not isinstance(error, CallFailed):
+        if isinstance(error, _FAULTS) and not isinstance(error, CallFailed | RecursionError):
             raise
         return Trial(take_exchanges(student), error, measures)
     return Trial(take_exchanges(student), None, measures)
@@ -136,8 +144,7 @@ class Replay:
         return self._session.call([call], self._allowance)[0]
 
 
-def run_check(kit: Kit, check: Check, session: Session) -> Verdict:
-    replay = Replay(kit, check, session)
+def judge(kit: Kit, check: Check, replay: Replay) -> Verdict:
     verdict = Verdict(check, blank_result(check, "passed"))
     verdict.result.printed = printable(next((r.printed for r in replay.replies if r.printed), ""))
     if (digest := digest_of(replay.replies)) in check.passing:

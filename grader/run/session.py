@@ -72,11 +72,11 @@ class WorkerSession:
     def __init__(
         self,
         workshop: Workshop,
-        names: list[str],
+        name: str,
         replaced: Collection[str] = (),
         answer: Callable[[Ask], Reply] | None = None,
     ) -> None:
-        self._workshop, self._names = workshop, names
+        self._workshop, self._name = workshop, name
         self._replaced, self._answer = replaced, answer
         self._worker: RemoteWorker | None = None
         self._failures: dict[str, str] = {}
@@ -89,7 +89,7 @@ class WorkerSession:
                 self._worker = workshop.new_worker()
                 self._worker.answer = self._answer or self._worker.answer
             recipe = workshop.program.recipe(
-                self._names, replaced=self._replaced, skipping=workshop.fatal
+                [self._name], replaced=self._replaced, skipping=workshop.fatal
             )
             labels = {s.label for module in recipe.modules.values() for s in module.statements}
             try:
@@ -102,7 +102,7 @@ class WorkerSession:
                 workshop.fatal[str(culprit)] = f"it {stop.raised.message}"
             else:
                 self._failures = loaded.skipped | workshop.fatal
-                return uncallable(self._names[0], loaded)
+                return uncallable(self._name, loaded)
 
     def call(self, calls: list[bytes], allowance: Allowance) -> list[Reply]:
         if not (self._worker and self._worker.is_alive) and (absence := self.load()):
@@ -111,7 +111,7 @@ class WorkerSession:
         return self._worker.call(calls, allowance)
 
     def skipped(self) -> list[str]:
-        return skipped_statements(self._workshop.program, self._names[0], self._failures)
+        return skipped_statements(self._workshop.program, self._name, self._failures)
 
     def close(self) -> None:
         if self._worker:

@@ -1,62 +1,42 @@
 """Answers a stand-in's calls with the reference, which runs in a confined worker of its own.
 
 The arguments come from student code and may ask for a trillion steps, so the trusted process
-does not compute on them. The student's worker sees only the answers.
+only passes them on. The student's worker sees only the answers.
 """
 
-from typing import Any
-
-import numpy as np
-
-from ..authoring.assertions import numbers_in
 from ..kit.kit import Kit
-from ..worker import codec
-from ..worker.protocol import Ask, Raised, Reply
-from .remote import Allowance
-from .session import WorkerSession, Workshop
-
-_REFUSAL = Reply(raised=Raised("unserved", ""))
+from ..worker.protocol import Ask, Reply, Serve
+from ..worker.stand_in import REFUSAL
+from .remote import Allowance, RemoteWorker, Stopped
+from .session import Workshop
 
 
 class StandIns:
     def __init__(self, kit: Kit, reference: Workshop, names: list[str]) -> None:
-        self._kit, self._names = kit, names
-        self._session = WorkerSession(reference, names)
+        self._reference = reference
+        self._worker: RemoteWorker | None = None
+        self._signatures = {
+            name: (kit.parameters[name], kit.array_parameters(name)) for name in names
+        }
         self._allowance = Allowance(*[kit.config.limits.call_seconds] * 2)
-        self._has_hung = False
 
     def answer(self, ask: Ask) -> Reply:
-        if ask.function not in self._names or self._has_hung:
-            return _REFUSAL
+        if ask.function not in self._signatures:
+            return REFUSAL
+        if self._worker is None:
+            self._worker = self._reference.new_worker()
+            loading = Allowance(*[self._reference.limits.statement_seconds] * 2)
+            try:
+                self._worker.load(self._reference.program.recipe(self._signatures), loading)
+            except Stopped as stop:  # It must not pass for the student's worker stopping.
+                raise RuntimeError(f"loading the reference {stop.raised.message}") from None
+        if not self._worker.is_alive:  # One call that hangs it is enough.
+            return REFUSAL
         try:
-            call = self._call(ask.function, codec.decode(ask.arguments))
-        except (codec.Unsendable, TypeError, AttributeError, IndexError):
-            return _REFUSAL
-        [reply] = self._session.call([call], self._allowance)
-        if reply.raised:  # Its message might quote the reference.
-            self._has_hung = reply.raised.kind in ("timeout", "stall")
-            return _REFUSAL
-        return Reply(reply.value)
-
-    def _call(self, function: str, given: dict[int, Any]) -> bytes:
-        parameters, usual = self._kit.parameters[function], self._kit.array_parameters(function)
-        keywords = {
-            parameters[position]: _like(usual.get(position), value)
-            for position, value in given.items()
-        }
-        return codec.encode([function, "", [], keywords])
+            return self._worker.serve(Serve(ask, *self._signatures[ask.function]), self._allowance)
+        except Stopped:
+            return REFUSAL
 
     def close(self) -> None:
-        self._session.close()
-
-
-def _like(dtype: str | None, value: Any) -> Any:
-    """The student's own function may take a list, or whole floats, where checks pass an array."""
-    if dtype is None or (type(value) is np.ndarray and value.dtype == dtype):
-        return value
-    numbers = numbers_in(value)
-    if numbers is None:
-        return value
-    with np.errstate(all="ignore"):
-        converted = numbers.astype(dtype)
-    return converted if np.array_equal(converted, numbers, equal_nan=True) else numbers
+        if self._worker:
+            self._worker.close()

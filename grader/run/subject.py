@@ -33,7 +33,7 @@ class ProgramSubject:
         )
 
     def session(self, name: str) -> Session:
-        return WorkerSession(self.workshop, [name])
+        return WorkerSession(self.workshop, name)
 
     def glance(self, name: str) -> Session | None:
         return GlanceSession(self.workshop, name)

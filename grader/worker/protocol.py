@@ -97,13 +97,25 @@ class Ask(Struct, tag=True, array_like=True):
     arguments: bytes
 
 
-Request = Load | Calls | Reply
+class Serve(Struct, tag=True, array_like=True):
+    """To the worker that holds the reference: answer this stand-in."""
+
+    ask: Ask
+    parameters: list[str]
+    dtypes: dict[int, str]
+    """The positions at which checks pass arrays."""
+
+
+Request = Load | Calls | Reply | Serve
 Response = Replies | Step | Loaded | Ask
 
+_encode_into = msgpack.Encoder().encode_into
 read_request = msgpack.Decoder(Request).decode
 read_response = msgpack.Decoder(Response).decode
 
 
-def framed(message: Request | Response) -> bytes:
-    body = msgpack.encode(message)
-    return len(body).to_bytes(4, "big") + body
+def framed(message: Request | Response) -> bytearray:
+    frame = bytearray(4)
+    _encode_into(message, frame, 4)
+    frame[:4] = (len(frame) - 4).to_bytes(4, "big")
+    return frame

@@ -4,6 +4,7 @@ import os
 import sys
 from typing import BinaryIO
 
+from . import stand_in
 from .executor import Executor
 from .libraries import OnlyAllowedLibraries
 from .protocol import (
@@ -14,6 +15,7 @@ from .protocol import (
     Reply,
     Request,
     Response,
+    Serve,
     Step,
     framed,
     read_request,
@@ -50,6 +52,8 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
         elif isinstance(request, Calls):
             for batch in executor.perform_all(request.calls):
                 send(Replies(batch))
+        elif isinstance(request, Serve):
+            send(Replies([stand_in.answer(executor.functions[request.ask.function], request)]))
 
 
 def silence_standard_streams() -> None:

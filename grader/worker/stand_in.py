@@ -4,10 +4,13 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import codec
-from .protocol import Ask, Reply
+from .protocol import Ask, Raised, Reply, Serve
 
 Asker = Callable[[Ask], Reply]
+REFUSAL = Reply(raised=Raised("unserved", ""))
 _MARK = "__stands_in_for__"
 
 
@@ -53,3 +56,22 @@ def _parameters_of(function: Any) -> list[inspect.Parameter]:
     except (TypeError, ValueError):
         return []
     return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def answer(function: Callable[..., Any], request: Serve) -> Reply:
+    """The other end. It says nothing of a failure, whose message might quote the reference."""
+    try:
+        given = codec.decode(request.ask.arguments)
+        keywords = {request.parameters[i]: _as(request.dtypes.get(i), v) for i, v in given.items()}
+        return Reply(codec.encode(function(**keywords)))
+    except Exception:
+        return REFUSAL
+
+
+def _as(dtype: str | None, value: Any) -> Any:
+    """The student's own function may take a list, or whole floats, where checks pass an array."""
+    if dtype is None or (type(value) is np.ndarray and value.dtype == dtype):
+        return value
+    given = np.asarray(value)
+    converted = given.astype(dtype)
+    return converted if np.array_equal(converted, given, equal_nan=True) else given

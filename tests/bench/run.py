@@ -78,7 +78,7 @@ def grade_class(source, jobs, *, fresh=True, **env):
                 sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]),
             )
         with contextlib.suppress(psutil.TimeoutExpired):
-            assert process.wait(1) == 0
+            assert process.wait(2) == 0
             return time.perf_counter() - started, peak / 2**20
 
 
