@@ -1,36 +1,38 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo test test-slow lint audit bench
 
-demo: .venv/base
+demo: $(VENV)/base
 	$(BIN)/python -m tests.demo out/demo
 
-test: .venv/dev
+test: $(VENV)/dev
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m 'not slow'
 
-test-slow: .venv/dev
+test-slow: $(VENV)/dev
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
 
-lint: .venv/dev
+lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
-audit: .venv/dev
+audit: $(VENV)/dev
 	$(BIN)/grader audit
 
-bench: .venv/dev
+bench: $(VENV)/dev
 	$(BIN)/python -m tests.bench.run out/bench $(OPTIONS)
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/base: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
 	touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
-	touch $@ .venv/base
+	touch $@ $(VENV)/base

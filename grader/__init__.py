@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .authoring.data import prepared as prepared
     from .authoring.drawing import draw_examples as draw_examples
     from .authoring.drawing import recorded as recorded
+    from .authoring.labelled_text import read_labelled_text as read_labelled_text
 
 # Imported on first use: a worker imports this package too, and must stay free of them.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "mistake": "catalogue",
     **dict.fromkeys(["Case", "Prepared", "prepared"], "data"),
     **dict.fromkeys(["draw_examples", "recorded"], "drawing"),
+    "read_labelled_text": "labelled_text",
 }
 
 

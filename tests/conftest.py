@@ -101,3 +101,9 @@ def from_conda_forge(once, package):
         pytest.skip(f"needs {package}, or micromamba to fetch it")
     command = "micromamba", "create", "--yes", "--channel", "conda-forge", package, "--prefix"
     return once(package.replace("=", ""), lambda folder: run(*command, folder))
+
+
+@pytest.fixture(scope="session")
+def starter(once):
+    """What `grader init` writes. Tests that change it work on a copy."""
+    return once("starter", lambda folder: cli("init", folder))

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import parso
+from cosmic_ray.operators.provider import OperatorProvider
 
 from ..errors import StaffError
 
@@ -47,12 +49,6 @@ def read_equivalents(assignment: Path) -> list[Equivalent]:
 
 
 def mutants_of(source: str) -> Iterator[Mutant]:
-    try:
-        from cosmic_ray.operators.provider import OperatorProvider
-    except ImportError:
-        raise StaffError("The audit needs Cosmic Ray: pip install cosmic-ray") from None
-    import parso
-
     provider = OperatorProvider()
     operators = [provider[name]() for name in provider if not provider[name].arguments()]
     lines, seen = source.splitlines(keepends=True), {source}

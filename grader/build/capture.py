@@ -14,7 +14,6 @@ import pytest
 from ..errors import StaffError
 from ..kit.kit import TIERS, Check, Kit, Visibility
 from ..kit.store import pickled
-from ..run.proxy import take_exchanges
 
 NEVER_CALLS = "never calls the student's code, so everyone would pass it"
 _INJECTED = "student", "record_property"
@@ -26,7 +25,6 @@ class Captured:
     check: Check
     place: str
     examples: list[bytes] = field(default_factory=list)
-    calls_student: bool = False
 
 
 class Capture:
@@ -102,7 +100,6 @@ class Capture:
             example = _frozen({k: v for k, v in arguments.items() if k not in _INJECTED})
             body(**arguments)
             captured.examples.append(example)
-            captured.calls_student |= bool(take_exchanges(arguments["student"]))
 
         if is_property:
             hypothesis.seed(captured.check.seed)(test)

@@ -56,7 +56,9 @@ def _draw(
         # The simplest first, then by size, so that the first failure is a small one.
         examples = each.examples[:1] + sorted(each.examples[1:], key=len)
         entries[f"examples {check.key}"] = examples
-        entries[f"plan {check.key}"] = plan_calls(test, check.question, examples)
+        entries[f"plan {check.key}"] = plan = plan_calls(test, check.question, examples)
+        if not plan.calls:
+            raise StaffError(f"{each.place}: {check.function} {NEVER_CALLS}")
     kit.preview_store(visibility, entries)
     for each in captured:
         _rehearse(kit, each, reference)
@@ -74,13 +76,8 @@ def _capture(
     options += ["-p", "no:cacheprovider", "--basetemp", str(Path.cwd() / ".pytest")]
     if (kit.folder / visibility).is_dir():
         pytest.main([str(kit.folder / visibility), *options], [LiveChecks(reference), capture])
-    problems = capture.problems or [
-        f"{each.place}: {each.check.function} {NEVER_CALLS}"
-        for each in capture.checks.values()
-        if not each.calls_student
-    ]
-    if problems:
-        raise StaffError("\n".join(list(dict.fromkeys(problems))[:10]))
+    if capture.problems:
+        raise StaffError("\n".join(list(dict.fromkeys(capture.problems))[:10]))
     return list(capture.checks.values())
 
 

@@ -120,6 +120,12 @@ def _parser() -> argparse.ArgumentParser:
     release = command("release", "write student.zip and the staff-only bundles")
     release.add_argument("--out", type=Path, required=True, metavar="DIR")
 
+    init = command("init", "start a new assignment, or with --assignment a copy of one")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument(
+        "--example", choices=["bigrams", "nb-lr"], default="bigrams", help="what to start from"
+    )
+
     command("template", "write student_template/ from the reference and the handout")
     return parser
 

@@ -48,10 +48,16 @@ def debug(program: Program, name: str, exchanges: list[Exchange]) -> None:
         try:
             _show_sources(program)
             session.load()
-            for exchange in before:
-                session.call([exchange.call], UNLIMITED)
-            session.executor.around_call = stepping
-            session.call([last.call], UNLIMITED)
+            twins: dict[object, object] = {}  # The objects of this run, by those of the check's.
+            for exchange in (*before, last):
+                session.executor.around_call = stepping if exchange is last else None
+                target, *rest = codec.decode(exchange.call)
+                [reply] = session.call(
+                    [codec.encode([twins.get(target, target), *rest])], UNLIMITED
+                )
+                if not (reply.raised or exchange.reply.raised):
+                    then, now = (codec.decode(each.value) for each in (exchange.reply, reply))
+                    twins |= {then: now} if isinstance(then, codec.Handle) else {}
         finally:
             os.chdir(folder)
 

@@ -1,0 +1,34 @@
+"""grader init"""
+
+import re
+import secrets
+from argparse import Namespace
+
+from ..build.locate import bundled_assignment, find_assignment
+from ..errors import StaffError
+from ..files import ENGINE, read_tree, write_tree
+from ..kit.config import FILE
+from ..release.template import Template
+
+
+def run(options: Namespace) -> int:
+    folder = options.folder
+    if options.assignment:
+        source = find_assignment(options.assignment)
+    else:
+        source = (
+            bundled_assignment() if options.example == "nb-lr" else ENGINE / "starter/assignment"
+        )
+    for part in ("assignment", "reference", "student_template"):
+        if (folder / part).exists():
+            raise StaffError(f"{folder / part} already exists. Nothing was changed.")
+    stubs, files = Template(source).files(), read_tree(source)
+    files[FILE] = re.sub(
+        rb"(?m)^seed\s*=.*$", f'seed = "{secrets.token_hex(16)}"'.encode(), files[FILE]
+    )
+    write_tree(folder / "assignment", files)
+    write_tree(folder / "reference", read_tree(source.parent / "reference"))
+    write_tree(folder / "student_template", stubs)
+    print(f"Wrote {folder}, with a fresh seed. It holds the answers: keep it private.")
+    print("From there, run `grader audit` and then `grader release --out release`.")
+    return 0

@@ -1,0 +1,1 @@
+"""A bigram language model."""

@@ -1,0 +1,1 @@
+"""Nothing in this folder is given to students."""

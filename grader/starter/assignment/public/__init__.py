@@ -1,0 +1,1 @@
+"""Everything in this folder is given to students."""

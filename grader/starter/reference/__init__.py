@@ -1,0 +1,3 @@
+"""The model answer."""
+
+from .bigrams import *  # noqa: F403
