@@ -125,7 +125,6 @@ def test_a_release_whose_template_earns_a_point_is_refused(course):
         module.write(
             '\n\ncount_bigrams = lambda sentences: {("<s>", "a"): len(sentences), ("a", "</s>"): len(sentences)}\n'
         )
-    write(course / "reference", {"__init__.py": "from .bigrams import *"})
     edit(
         course / "assignment/hidden/test_bigrams.py",
         "@given(corpus=corpora)",
@@ -137,7 +136,7 @@ def test_a_release_whose_template_earns_a_point_is_refused(course):
         "Counter(p for s in sentences for p in pairwise(pad_sentence(s)))",
     )
     assert (
-        "template earns points for count_bigrams"
+        "modules would earn points for count_bigrams"
         in cli("release", "--out", "out", cwd=course, expect=2).stderr
     )
     assert not (course / "out").exists()

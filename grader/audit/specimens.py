@@ -7,7 +7,6 @@ from typing import Literal
 
 from ..build.catalogue import Mistake, read_catalogue
 from ..build.flatten import flattened_reference
-from ..files import under
 from ..kit.kit import Kit
 from ..load.program import Program
 from ..release.template import Template
@@ -31,10 +30,8 @@ def specimens(assignment: Path, kit: Kit) -> Iterator[Specimen]:
     for path in sorted((assignment / "solutions").glob("*.py")):
         name = f"solutions/{path.name}"
         yield Specimen("right", Task(name, {name: path.read_bytes()}))
-    files = under("template", Template(assignment).files())
-    for form, ending in (("modules", ".py"), ("notebook", ".ipynb")):
-        chosen = {name: content for name, content in files.items() if name.endswith(ending)}
-        yield Specimen("template", Task(f"the template's {form}", chosen))
+    for name, files in Template(assignment).as_submissions().items():
+        yield Specimen("template", Task(name, files))
     source = flattened_reference(kit.reference_files)
     whole = Program({"synthetic/solution.py": source.encode()}, kit)
     yield from _mistakes(kit, whole)

@@ -7,6 +7,7 @@ from ..files import Files, read_tree, under, zipped
 from ..kit.kit import BUILT, Kit
 from ..kit.packing import settings_file
 from ..run.grading import Grader, Task
+from ..text import listed
 from .leaks import refuse_leaks
 from .parts import REQUIREMENTS, engine_files, filled, stock
 from .template import Template
@@ -23,7 +24,7 @@ CONFTEST = b'pytest_plugins = ["grader.build.plugin"]\n'
 
 def student_zip(kit: Kit, template: Template) -> bytes:
     config, stubs = kit.config, template.files()
-    _refuse_free_points(kit, stubs)
+    _refuse_free_points(kit, template)
     has_script = "experiments.py" in kit.supplied
     readme = filled(
         "student-readme.md",
@@ -62,10 +63,13 @@ def _public_parts(kit: Kit) -> Files:
     }
 
 
-def _refuse_free_points(kit: Kit, stubs: Files) -> None:
+def _refuse_free_points(kit: Kit, template: Template) -> None:
     with Grader(kit, confined=False) as grader:  # It is the staff's own code.
-        result = grader.grade(Task("template", under("template", stubs), explains=False)).result
-    if result.score != 0:
-        earning = ", ".join(question.name for question in result.questions if question.score)
-        cause = f"earns points for {earning}" if earning else f"cannot be graded: {result.message}"
-        raise StaffError(f"Nothing was released: the untouched template {cause}.")
+        for name, files in template.as_submissions().items():
+            result = grader.grade(Task(name, files, explains=False)).result
+            if earning := [question.name for question in result.questions if question.score]:
+                raise StaffError(
+                    f"Nothing was released: {name} would earn points for {listed(earning)}."
+                )
+            if result.score is None:
+                raise StaffError(f"Nothing was released: {name} cannot be graded. {result.message}")

@@ -63,6 +63,14 @@ class Template:
             files[ANSWERS_FILE] = ("\n\n".join(answers) + "\n").encode()
         return files
 
+    def as_submissions(self) -> dict[str, Files]:
+        """The two ways in which it could be handed in untouched."""
+        files = under("template", self.files())
+        return {
+            f"the template's {form}": {k: v for k, v in files.items() if k.endswith(ending)}
+            for form, ending in (("modules", ".py"), ("notebook", ".ipynb"))
+        }
+
     def notebook(self, code: Files) -> bytes:
         """With the stubs, or with any other version of the reference's modules."""
         import nbformat

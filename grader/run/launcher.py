@@ -77,6 +77,9 @@ class Launcher(AbstractContextManager["Launcher"]):
             raise StaffError(f"Student code cannot be confined here: {obstacle}. {HOW_TO_PROCEED}")
         return method
 
+    def wait_until_ready(self) -> None:
+        _ = self.method
+
     @property
     def private_folder(self) -> Path:
         """A folder that no confined worker may read or write."""
@@ -84,7 +87,7 @@ class Launcher(AbstractContextManager["Launcher"]):
 
     def launch(self, files: Files) -> Link:
         """A new worker in a scratch folder of its own, which holds these files."""
-        _ = self.method
+        self.wait_until_ready()
         scratch = self._workspace / secrets.token_hex(16)
         scratch.mkdir(mode=0o700)
         write_tree(scratch, files)

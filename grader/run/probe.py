@@ -37,6 +37,7 @@ def probe(canary, secrets):
 
 
 def prove_confinement(launcher: Launcher, kit: Kit) -> None:
+    launcher.wait_until_ready()
     canary = launcher.private_folder / "canary"
     canary.touch()
     secrets = [canary, kit.path("hidden", "checks"), ENGINE / "__init__.py", "/proc/self/environ"]
