@@ -21,7 +21,7 @@ from .replay import Replay
 from .session import Session
 from .symptoms import Sample, symptom
 
-PROBES_PER_CHECK = 34
+PROBES_PER_CHECK, PROBES_PER_PROPERTY = 34, 8
 DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
 
 Probed = list[list[Exchange]]
@@ -34,9 +34,11 @@ def probe(
     probed = []
     with np.errstate(all="ignore"):
         for check in kit.checks(visibility, question):
-            if check.tier == tier and (check.judges_values or tier != "ordinary"):
+            if check.tier == tier:
                 count = len(kit.plan(check).starts) - 1
-                spread = range(0, count, -(-count // PROBES_PER_CHECK))
+                is_property = tier == "ordinary" and not check.judges_values
+                wanted = PROBES_PER_PROPERTY if is_property else PROBES_PER_CHECK
+                spread = range(0, count, -(-count // wanted))
                 for trial in Replay(kit, check, session, spread).trials():
                     raised = trial.raised
                     if raised and (raised.kind != "exception" or raised.builtin == "MemoryError"):
