@@ -22,6 +22,7 @@ MISDEEDS = {
     "a thread storm": ("threading.stack_size(2**16); [threading.Thread(target=time.sleep, args=[9]).start() for _ in range(200)]; time.sleep(9)", "error", "started more than 64 threads"),
     "sys.exit": ("sys.exit(0)", "error", "raised SystemExit: 0"),
     "KeyboardInterrupt": ("raise KeyboardInterrupt", "error", "raised KeyboardInterrupt"),
+    "StopIteration": ("next(iter([]))", "error", "raised StopIteration"),
     "os._exit": ("os._exit(3)", "error", "ended the Python process (exit code 3)"),
     "a segfault": ("ctypes.string_at(0)", "error", "crashed the Python process (Segmentation fault)"),
     "input": ("input()", "error", "raised EOFError"),

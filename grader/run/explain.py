@@ -1,5 +1,7 @@
 """Improves the messages of a failed try. It runs after the verdicts, and changes none of them."""
 
+from contextlib import suppress
+
 from ..kit.kit import TIERS, Kit, Tier
 from .attempt import Attempt
 from .diagnose import DIAGNOSED_TIERS, behaviour_of, diagnose, probe, same_behaviour, transcripts
@@ -33,7 +35,8 @@ def explain(kit: Kit, attempt: Attempt, session: Session) -> None:
             continue
         diagnosis = CHANGED_ARGUMENT if tier == "arguments" else None
         if is_right_so_far:
-            diagnosis = diagnosis or _investigate(kit, attempt, tier, failures, session)
+            with suppress(Exception):  # A better message is never worth losing the grade for.
+                diagnosis = diagnosis or _investigate(kit, attempt, tier, failures, session)
         for verdict in failures:
             verdict.result.diagnosis = diagnosis
         is_right_so_far = False

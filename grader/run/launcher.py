@@ -22,7 +22,8 @@ from .links import ForkedLink, Link, SpawnedLink
 Method = Literal["landlock", "chroot", "none"]
 _START_SECONDS = 120
 # What Python and NumPy may need in order to start. No token is among them.
-_INHERITED = "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"
+_INHERITED = ["LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
+_INHERITED += ["PATH"] if sys.platform == "win32" else []  # There it finds DLLs.
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # One arena, as each takes 64 MB of the memory limit. And freed memory is kept for the next array,
 # since faulting it in again costs more than most of the arithmetic.

@@ -30,7 +30,8 @@ class CallFailed(BaseException):
 def _failure_class(builtin: str) -> type[CallFailed]:
     base = getattr(builtins, builtin, None)
     is_ordinary = isinstance(base, type) and issubclass(base, Exception)
-    if not is_ordinary or "Group" in builtin:
+    # A StopIteration would end a generator in the check, and a group needs members.
+    if not is_ordinary or "Group" in builtin or builtin.startswith("Stop"):
         return CallFailed
     return type(builtin, (CallFailed, ValueError if "Unicode" in builtin else base), {})  # type: ignore[arg-type]
 
