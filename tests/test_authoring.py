@@ -105,6 +105,11 @@ ERRORS = [
     ("public/test_new.py", CHECK + "def test_it(student): __import__('reference')", "public/test_new.py:4: the reference fails test_it\nModuleNotFoundError"),
     ("hidden/test_new.py", CHECK + "def test_it(student): assert 1 + 1 == 2", "hidden/test_new.py:4: test_it never calls the student's code"),
     ("hidden/test_new.py", CHECK + "@given(data=st.data())\ndef test_it(student, data): student.pad_sentence([])", r"hidden/test_new.py:4: test_it: .*st.data\(\).*@st.composite"),
+    ("hidden/test_new.py", CHECK + "def test_it(student, tmp_path): pass", "test_new.py:4: test_it uses the fixture tmp_path"),
+    ("hidden/test_new.py", CHECK + "def test_it(student): pass\n@pytest.fixture(autouse=True)\ndef state(): pass", "test_new.py:4: test_it uses the fixture state"),
+    ("hidden/test_new.py", CHECK + "@pytest.mark.skip\ndef test_it(student): pass", "test_new.py:4: test_it is skipped"),
+    ("hidden/new.py", CHECK + "def test_it(student): pass", "new.py:4: pytest would not run test_it"),
+    ("hidden/test_new.py", CHECK + "def test_it(student): pass\ndef test_it(): pass", "test_new.py:4: .*line 6 reuses its name"),
     ("hidden/test_new.py", "def test_it(student): pass", "hidden/test_new.py:1: test_it needs @pytest.mark.graded"),
     ("hidden/test_new.py", CHECK + "def test_it(student): student.count_bigrams([])", "(?s)hidden/test_new.py:4: .*may not use the student's count_bigrams"),
 ]  # fmt: skip

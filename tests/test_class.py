@@ -170,3 +170,42 @@ def test_names_stay_text(kit, tmp_path):
     assert not [
         page for page in (tmp_path / "out").rglob("*.html") if "<script>" in page.read_text()
     ]
+
+
+def test_marks_follow_work_that_changes_its_name(kit, tmp_path):
+    for folder in ("Participant_5512", "Mara Quill_5512", "Mara Vale_5512", "Bo_77"):
+        shutil.rmtree(tmp_path / "class", ignore_errors=True)
+        write(tmp_path / "class", {f"{folder}_assignsubmission_file/hw.py": SIGMOID})
+        said = cli("grade", "--class", "class", "--out", "out", cwd=tmp_path).stdout
+        if folder == "Participant_5512":
+            mark_everything(tmp_path / "out")
+        elif folder != "Bo_77":
+            assert rows_of(tmp_path / "out/grades.csv")[0]["score"] == "8"
+    assert "Marks are kept for work that is not in this class: mara-vale-5512" in said
+
+
+def test_a_mark_above_the_maximum_counts_as_unmarked(kit, tmp_path):
+    cli(
+        "grade",
+        "--class",
+        write(tmp_path / "class", {"ada.py": SIGMOID}),
+        "--out",
+        tmp_path / "out",
+    )
+    mark_everything(tmp_path / "out", points=2)  # The second answer is worth 1.
+    cli("export", tmp_path / "out")
+    [row] = rows_of(tmp_path / "out/grades.csv")
+    assert (row["written:1"], row["written:2"], row["score"]) == ("2", "", "")
+    assert "above the new maximum" in row["flags"]
+
+
+def test_a_change_of_policy_regrades_nothing_and_is_listed(kit, tmp_path):
+    [late] = [pupil for pupil in pupils(30) if pupil.hours_late == 30 and pupil.auto][:1]
+    cli(*GRADE, cwd=download(course(tmp_path), gradescope, [late]))
+    settings = tmp_path / "assignment/assignment.toml"
+    settings.write_text(
+        settings.read_text().replace("\nrate_per_day = 0.1", "\nrate_per_day = 0.05")
+    )
+    said = cli(*GRADE, cwd=tmp_path).stdout
+    assert "(1 unchanged)" in said
+    assert f"{late.name}: 20% to 10%" in said

@@ -155,3 +155,38 @@ def test_a_day_alone_means_its_end_in_the_courses_zone(tmp_path):
 def test_an_extension_that_cannot_be_trusted(tmp_path, row, message):
     with pytest.raises(StaffError, match=f"e.csv, row 2: .*{message}"):
         enrol(tmp_path, ["007.py"], extensions=f"id,due\n{row}")
+
+
+def test_numbers_in_a_plain_folders_names_merge_nobody(tmp_path):
+    assert list(enrol(tmp_path, ["lab_2_4001_ada.py", "lab_2_4002_bo.py"], roster=None)[1]) == [
+        "lab_2_4001_ada",
+        "lab_2_4002_bo",
+    ]
+
+
+def test_a_students_own_numbered_files_keep_their_names(tmp_path):
+    _, read = enrol(tmp_path, ["ada_4001_901_part-1.py", "ada_4001_902_part-2.py"], roster=None)
+    assert read == {"ada-4001": ["ada-4001/part-1.py", "ada-4001/part-2.py"]}
+
+
+@pytest.mark.parametrize(
+    "file", ["team11_4004_901_hw.py", "Team 11_77_assignsubmission_file_hw.py"]
+)
+def test_groups_with_similar_names_stay_apart(tmp_path, file):
+    students, _ = enrol(
+        tmp_path, [file], "ID,Name,Group\n4003,Cy,Team 1.1\n4004,Di,Team 11\n4005,Ed,Team 11"
+    )
+    assert [bool(student.submission) for student in students] == [False, True, True]
+
+
+def test_moodles_own_extensions_count_and_an_unclear_time_is_flagged(tmp_path):
+    roster = (
+        "Identifier,Full name,Status,Last modified (submission)\n"
+        'Participant 7,Ada,"Submitted - Extension granted until: Friday, 5 February 2027, 11:59 PM",2027-02-03 10:00\n'
+        "Participant 8,Bo,Submitted,02/03/2027 21:00"
+    )
+    ada, bo = enrol(
+        tmp_path, ["Ada_7_assignsubmission_file_a.py", "Bo_8_assignsubmission_file_a.py"], roster
+    )[0]
+    assert ada.due == DUE + timedelta(days=4)
+    assert (bo.submitted, "is ambiguous" in bo.unclear_time) == (None, True)

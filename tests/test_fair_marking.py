@@ -174,6 +174,24 @@ def test_nothing_is_replaced_by_a_later_function_or_by_itself(grade):
     assert grade(code, "sigmoid", "softmax", "nb_log_joint", "nb_posterior").score == 0
 
 
+@pytest.mark.parametrize(
+    ("wrong", "options"),
+    [
+        ("def softmax(z, temperature=1.0, axis=-1): return z", "axis=1"),
+        ("@lambda f: lambda *a, **k: f(*a, **k)\ndef softmax(z, T=1.0): return z", "T=1.0"),
+    ],
+)
+def test_a_stand_in_serves_the_students_own_parameters(grade, wrong, options):
+    code = (
+        f"{wrong}\ndef multinomial_probabilities(X, W, b): return softmax(X @ W.T + b, {options})"
+    )
+    assert losses(grade(code, "softmax", "multinomial_probabilities")) == {"softmax": 0}
+
+
+def test_any_callable_counts(grade):
+    assert grade("from collections import Counter as custom_features", "custom_features").score == 7
+
+
 def test_the_better_try_counts(grade):
     cancelling = "def binary_probability(X, w, b): return sigmoid(-(X @ w + b))"
     assert losses(grade(NUMPY + WRONG + cancelling, *BOTH)) == {"sigmoid": 0}

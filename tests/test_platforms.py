@@ -51,9 +51,10 @@ def test_before_publication_hidden_checks_make_no_difference(kit, tmp_path):
     assert stored(tmp_path / "b/out", "hw")["score"] < 90
     options = "--out", "out", "--format", "junit", "--published", "--fail-under", 90
     cli("grade", "hw.py", *options, cwd=tmp_path / "b", expect=1)
-    assert (
-        "Is right on larger inputs. (hidden)" in (tmp_path / "b/out/hw/junit/junit.xml").read_text()
-    )
+    published = tmp_path / "b/out/hw/junit/junit.xml"
+    assert "Is right on larger inputs. (hidden)" in published.read_text()
+    cli("grade", "hw.py", "--out", "out", "--format", "github", cwd=tmp_path / "b")
+    assert not published.exists()
 
 
 def test_planted_markers_reach_no_student(starter, tmp_path):

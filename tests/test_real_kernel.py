@@ -46,6 +46,11 @@ NOTEBOOKS = {
     "a sibling that is configured": [NUMPY + "\nimport sibling\nsibling.configure(1)", USES.format("sibling.top()")],
     "a sibling that is run": [NUMPY, "%run sibling.py", USES.format("ONE")],
     "a file that was handed in": [NUMPY, "with open('data/top.txt') as f:\n    TOP = int(f.read())", USES.format("TOP")],
+    "filled by a lambda": [NUMPY, "C = []\nadd = lambda x: C.append(x)\nadd(1)", USES.format("C[0]")],
+    "filled by a bound method": [NUMPY, "C = []\nadd = C.append\nadd(1)", USES.format("C[0]")],
+    "filled by map": [NUMPY, "C = []\nlist(map(C.append, [1]))", USES.format("C[0]")],
+    "settings put back": [NUMPY, "old = np.seterr(all='raise')\ntry: pass\nfinally: np.seterr(**old)", USES.format(1)],
+    "through importlib": [NUMPY + "\nimport importlib\ns = importlib.reload(importlib.import_module('sibling'))", USES.format("s.ONE")],
     "Greek": [NUMPY, "σ = lambda ζ: 1 / (1 + np.exp(-ζ))\nsigmoid = σ"],  # noqa: RUF001
 }  # fmt: skip
 BESIDE = {

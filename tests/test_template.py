@@ -26,6 +26,10 @@ def test_the_notebook_is_valid():
         ("# begin solution\n    return 1\n    # END SOLUTION", "f.py:2: a malformed"),
         ("### BEGIN SOLUTON\n    return 1\n    # END SOLUTION", "f.py:2: a malformed"),
         ("return 1  # BEGIN SOLUTION\n    # END SOLUTION", "f.py:2: a malformed"),
+        (
+            "# BEGIN SOLUTION\n    return g()\n    # END SOLUTION\ndef g(): return 1",
+            "f.py:5: students would get g",
+        ),
         ("return 1", "f.py:1: students would get the solution of f"),
         ("# BEGIN SOLUTION\n    x = 1\n    # END SOLUTION\n    return x", "f.py:1: students would"),
     ],

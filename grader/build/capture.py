@@ -17,6 +17,7 @@ from ..kit.store import pickled
 
 NEVER_CALLS = "never calls the student's code, so everyone would pass it"
 _INJECTED = "student", "record_property"
+_BEHIND_STUDENT = {"request", "tmp_path_factory", "monkeypatch"}
 _INTERACTIVE = "DataObject", "ArtificialRandom", "TrueRandom"
 
 
@@ -69,6 +70,7 @@ class Capture:
             raise StaffError("is in a class, and a check must be a plain function")
         if "student" not in item.fixturenames:
             raise StaffError(NEVER_CALLS)
+        _refuse_what_replay_lacks(item)
         name = item.originalname
         title = (inspect.getdoc(item.obj) or name.removeprefix("test_").replace("_", " ")).split(
             "\n"
@@ -121,6 +123,23 @@ class Capture:
             self.problems.append(f"{place}: {name}: {error}")
         else:
             self.problems.append(f"{place}: the reference fails {name}\n{call.excinfo.exconly()}")
+
+
+def _refuse_what_replay_lacks(item: pytest.Function) -> None:
+    """Grading calls a check's body alone, so nothing else that pytest would do may matter."""
+    if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
+        raise StaffError("is skipped or may fail. A check always counts: remove it, or the mark")
+    indirect = any(mark.kwargs.get("indirect") for mark in item.iter_markers("parametrize"))
+    given = {
+        *_INJECTED,
+        *(item.callspec.params if hasattr(item, "callspec") and not indirect else ()),
+    }
+    named = set(inspect.signature(item.obj).parameters)
+    if fixtures := ({*item.fixturenames} - _BEHIND_STUDENT | named) - given:
+        raise StaffError(
+            f"uses the fixture {min(fixtures)}, which cannot be replayed. "
+            "Call a plain function, or use parametrize or prepared()"
+        )
 
 
 def _key(item: pytest.Function) -> str:

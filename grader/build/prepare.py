@@ -1,6 +1,5 @@
 """The first stage of a build: looks the assignment over, and runs its hidden/prepare.py."""
 
-import ast
 import inspect
 import random
 import re
@@ -9,17 +8,15 @@ from importlib import import_module
 
 from ..authoring.data import Prepared
 from ..authoring.drawing import configure_hypothesis
-from ..errors import StaffError
 from ..files import read_tree
 from ..kit.config import config_error
 from ..kit.kit import HANDOUT, Kit
 from ..kit.store import write_store
-
-GIVEN_TO_STUDENTS = "public", "supplied"
+from .inspection import inspect_sources
 
 
 def prepare(kit: Kit, version: str) -> None:
-    _refuse_secret_imports(kit)
+    inspect_sources(kit.folder)
     configure_hypothesis()
     sys.path.insert(0, str(kit.folder.parent))
     reference, parameters = import_module("reference"), {}
@@ -41,6 +38,7 @@ def prepare(kit: Kit, version: str) -> None:
             **data.public,
             "/supplied": supplied | data.supplied,
             "/parameters": parameters,
+            "/classes": [name for name in parameters if inspect.isclass(getattr(reference, name))],
             "/modules": modules,
             "/version": version,
             "/headings": re.findall(r"(?m)^#.*\S", handout.read_text("utf-8-sig"))
@@ -48,29 +46,3 @@ def prepare(kit: Kit, version: str) -> None:
             else [],
         },
     )
-
-
-def _refuse_secret_imports(kit: Kit) -> None:
-    for path in (path for part in GIVEN_TO_STUDENTS for path in (kit.folder / part).rglob("*.py")):
-        package = ["assignment", *path.relative_to(kit.folder).parts[:-1]]
-        try:
-            tree = ast.parse(path.read_bytes())
-        except SyntaxError as error:
-            raise StaffError(f"{path}:{error.lineno}: {error.msg}") from None
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                for parts in _imported(node, package):
-                    is_private = parts[0] == "assignment" and parts[1:2] != ["public"]
-                    if parts[0] == "reference" or is_private:
-                        raise StaffError(
-                            f"{path}:{node.lineno}: students get this file, so it cannot use "
-                            f"{'.'.join(parts[:2])}. Record answers in hidden/prepare.py instead."
-                        )
-
-
-def _imported(node: ast.Import | ast.ImportFrom, package: list[str]) -> list[list[str]]:
-    if isinstance(node, ast.Import):
-        return [alias.name.split(".") for alias in node.names]
-    base = package[: len(package) + 1 - node.level] if node.level else []
-    base += node.module.split(".") if node.module else []
-    return [[*base, alias.name] for alias in node.names]

@@ -16,5 +16,5 @@ def run(options: Namespace) -> int:
         screen.print(f"Took {counted(gradebook.marks.merge(other), 'new mark')} from {other}.")
     grades = gradebook.grades()
     export(gradebook, grades)
-    print_class(screen, grades, options.folder)
+    print_class(screen, gradebook, grades)
     return 0

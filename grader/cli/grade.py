@@ -9,8 +9,8 @@ import msgspec
 
 from ..collect.submission import Submission, named_submissions
 from ..errors import StaffError
-from ..gradebook.book import BOOK_FILE, Book, write_book
-from ..gradebook.results import Results, exclusive
+from ..gradebook.book import BOOK_FILE, Book, read_book, write_book
+from ..gradebook.results import Results, exclusive, remove_platform_files
 from ..kit.config import Config
 from ..platforms.formats import write_format
 from ..platforms.gradescope import read_lateness
@@ -35,7 +35,9 @@ def run(options: Namespace) -> int:
             Results(options.out, kit, confined=grader.is_confined),
             _Shown(options, kit.config),
         )
+        earlier = read_book(options.out) if (options.out / BOOK_FILE).exists() else None
         if book:
+            book.follow(earlier or book)
             write_book(options.out, book)
         stale = []
         for submission in submissions:
@@ -43,7 +45,7 @@ def run(options: Namespace) -> int:
                 shown.add(result)
             else:
                 stale.append(submission)
-        is_class, regraded = (options.out / BOOK_FILE).exists(), {each.name for each in stale}
+        is_class, regraded = bool(book or earlier), {each.name for each in stale}
         if is_class:
             from ..report.exports import withdraw
 
@@ -56,7 +58,7 @@ def run(options: Namespace) -> int:
         if is_class:
             from .grade_class import finish
 
-            finish(options, kit, regraded, quietly=shown.is_for_student)
+            finish(options, kit, regraded, earlier, quietly=shown.is_for_student)
     return (
         STAFF_MISTAKE
         if any(line.status == "error" for line in shown.lines)
@@ -121,6 +123,8 @@ class _Shown:
 
     def add(self, result: Result) -> None:
         options = self._options
+        if self.is_for_student:  # An earlier run may have left published ones.
+            remove_platform_files(options.out / result.submission)
         for name in options.formats:
             folder = options.out / result.submission / name
             options.workflow_commands += write_format(

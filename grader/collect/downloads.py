@@ -17,6 +17,7 @@ from .submission import Entry
 Platform = Literal["plain", "canvas", "moodle", "gradescope"]
 
 _METADATA = "submission_metadata.yml"
+_NEEDED_ONCE = ".py", ".ipynb", ".zip", ".md"
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 _CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(?:\d+_)?(?P<file>.+)"
@@ -35,6 +36,20 @@ class Upload:
     submitted: datetime | None = None
     is_marked_late: bool = False
 
+    def entries(self) -> list[Entry]:
+        entries = [entry for part in self.parts for entry in part()]
+        if self.platform != "canvas":
+            return entries
+        # Canvas turns a second hw.py into hw-1.py, which an import would not find.
+        originals = [_RENAMED.sub("", entry.path) for entry in entries]
+        restored = []
+        for entry, original in zip(entries, originals, strict=True):
+            is_restorable = original != entry.path and originals.count(original) == 1
+            restored += [replace(entry, path=original)] * is_restorable
+            # A student's own fig-1.png may be what their answer refers to.
+            restored += [entry] * (not is_restorable or not original.endswith(_NEEDED_ONCE))
+        return restored
+
 
 def find_uploads(items: list[Item], roster: Directory, *, may_be_wrapped: bool) -> list[Upload]:
     if len(items) == 1 and items[0].children and not _MOODLE.fullmatch(items[0].name):
@@ -45,11 +60,20 @@ def find_uploads(items: list[Item], roster: Directory, *, may_be_wrapped: bool) 
         return _gradescope([item for item in items if item is not metadata], metadata)
     for reader in (_moodle, partial(_canvas, roster=roster)):
         read = [reader(item) for item in items]
-        if 2 * sum(map(bool, read)) >= len(items):
+        if 2 * sum(map(bool, read)) >= len(items) and not _is_a_common_prefix(read, roster):
             return _merged(
                 [upload or _plain(item) for upload, item in zip(read, items, strict=True)]
             )
     return list(map(_plain, items))
+
+
+def _is_a_common_prefix(read: list[Upload | None], roster: Directory) -> bool:
+    """lab_2_4001_ada.py and lab_2_4002_bo.py are two students, not two files of Canvas user 2."""
+    found = [upload for upload in read if upload and upload.platform == "canvas"]
+    ids = {upload.people[0].id for upload in found}
+    if len(ids) != 1 or len(found) < 2:
+        return False
+    return len(shared := ids.pop()) < 3 or (len(found) > 3 and not roster.with_main_id(shared))
 
 
 def _plain(item: Item) -> Upload:
@@ -69,8 +93,8 @@ def _merged(uploads: list[Upload]) -> list[Upload]:
     return list(merged.values())
 
 
-def _called(item: Item, *names: str) -> list[Entry]:
-    return [replace(entry, path=name) for entry in item.entries() for name in dict.fromkeys(names)]
+def _called(item: Item, name: str) -> list[Entry]:
+    return [replace(entry, path=name) for entry in item.entries()]
 
 
 def _moodle(item: Item) -> Upload | None:
@@ -95,14 +119,7 @@ def _canvas(item: Item, roster: Directory) -> Upload | None:
         if not (match := max(filter(None, tails), key=likelihood, default=None)):
             return None
         name = item.name[: match.start()]
-    # Canvas turns a second hw.py into hw-1.py, which an import would not find.
-    original = _RENAMED.sub("", match["file"])
-    names = (
-        [original]
-        if original.endswith((".py", ".ipynb", ".zip", ".md"))
-        else [original, match["file"]]
-    )
-    part = partial(_called, item, *names)
+    part = partial(_called, item, match["file"])
     return Upload("canvas", [Person(name, match["id"])], [part], is_marked_late=bool(match["late"]))
 
 

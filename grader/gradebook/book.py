@@ -10,6 +10,7 @@ from ..collect.tables import Table
 from ..errors import StaffError
 from ..files import write_atomically
 from ..kit.config import Config
+from ..score.late import Lateness, lateness
 
 BOOK_FILE = "class.json"
 BOOK_VERSION = 1
@@ -29,6 +30,7 @@ class Student(Struct, kw_only=True, omit_defaults=True):
     submitted: datetime | None = None
     due: datetime | None = None
     is_marked_late: bool = False
+    unclear_time: str | None = None
 
     @property
     def work(self) -> str:
@@ -42,6 +44,25 @@ class Book(Struct, kw_only=True):
     students: list[Student]
     roster: Table | None = None
     canvas_column: str | None = None
+    renamed: dict[str, str] = {}
+    """For work that has been filed under another name before: the name that it has now."""
+
+    def lateness_of(self, student: Student) -> Lateness | None:
+        submitted, due = student.submitted, student.due
+        return lateness(self.config.late, submitted, due) if submitted and due else None
+
+    def follow(self, earlier: "Book") -> None:
+        """A new partner or a revealed name changes what work is called, and must lose no mark."""
+        current = {student.work for student in self.students}
+        by_id = {key: s.work for s in self.students for key in (s.id, s.email) if key}
+        moved = {
+            student.work: work
+            for student in earlier.students
+            if (work := by_id.get(student.id) or by_id.get(student.email))
+        }
+        moved = {old: new for old, new in moved.items() if old not in current}
+        carried = {old: moved.get(new, new) for old, new in earlier.renamed.items()}
+        self.renamed = {old: new for old, new in (carried | moved).items() if old not in current}
 
 
 def write_book(out: Path, book: Book) -> None:
@@ -53,7 +74,9 @@ def read_book(out: Path) -> Book:
     try:
         book = msgspec.json.decode(path.read_bytes(), type=Book)
     except msgspec.DecodeError as error:
-        raise StaffError(f"{path} cannot be read ({error}). Grade the class again.") from None
+        raise StaffError(
+            f"{path} cannot be read ({error}). Remove it, and grade the class again."
+        ) from None
     if book.version > BOOK_VERSION:
         raise StaffError(f"{path} was written by a newer Precept. Upgrade to read it.")
     return book

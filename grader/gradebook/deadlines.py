@@ -1,6 +1,5 @@
 """Each student's due time and, where it is known, the time that they handed in."""
 
-import contextlib
 import re
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
@@ -57,13 +56,18 @@ def _zone(policy: Late) -> tzinfo | None:
 
 
 def _read_worksheet(student: Student, table: Table, row: Row, zone: tzinfo | None) -> None:
-    """Moodle's worksheet has what its zip lacks. A time that it gives unclearly stays unknown."""
+    """Moodle's worksheet has the times that its zip lacks."""
     if not table.columns(["lastmodifiedsubmission"]):
         return
-    student.is_marked_late |= bool(re.search(r"\blate\b", table.value(row, "status")))
-    if zone and not student.submitted:
-        with contextlib.suppress(ValueError):
-            student.submitted = read_date(table.value(row, "lastmodifiedsubmission"), zone)
+    status, modified = table.value(row, "status"), table.value(row, "lastmodifiedsubmission")
+    student.is_marked_late |= bool(re.search(r"\blate\b", status))
+    if zone and student.due and not student.submitted and modified.strip("-"):
+        try:
+            if granted := re.search(r"(?i)extension granted until:?(.+?)(?: - |$)", status):
+                student.due = max(student.due, read_date(granted[1], zone))
+            student.submitted = read_date(modified, zone)
+        except ValueError as doubt:
+            student.unclear_time = f"Row {row.number} of the worksheet: {doubt}"
 
 
 def _extend(students: dict[Person, Student], path: Path, due: datetime) -> None:

@@ -57,7 +57,7 @@ def open_class(
 
 def _read(name: str, upload: Upload) -> Files:
     try:
-        return read_entries(name, [entry for part in upload.parts for entry in part()])
+        return read_entries(name, upload.entries())
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise OSError(f"the class's zip is damaged ({error})") from error
 
@@ -125,7 +125,13 @@ def _identify(author: Person, upload: Upload, roster: Directory) -> tuple[list[P
     if upload.platform in ("plain", "gradescope"):
         return roster.like(author), False
     holders = roster.with_main_id(author.id) if author.id else []
-    if members := roster.in_group(author.name):
+    # Canvas drops punctuation, so the name may fit several groups. The uploader's is the one.
+    members = roster.in_group(author.name)
+    if upload.platform == "canvas" and holders:
+        members = [each for each in members if each.group == holders[0].group]
+    elif len({each.group for each in members}) > 1 or upload.platform == "moodle":
+        members = [each for each in members if each.group.replace("_", " ") == author.name]
+    if members:
         return members, True
     if upload.platform == "canvas":
         return holders, False

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..kit.config import Config
-from ..score.late import Lateness, lateness
+from ..score.late import Lateness
 from ..score.record import Flag
 from ..text import listed, points
 from .book import Book, Student
@@ -21,6 +21,7 @@ class Judgement:
     remarks: list[str] = field(default_factory=list)
     is_in_conflict: bool = False
     is_outdated: bool = False
+    is_too_high: bool = False
 
     @property
     def needs_a_look(self) -> bool:
@@ -55,7 +56,7 @@ class Gradebook:
     def __init__(self, out: Path, book: Book) -> None:
         self.out, self.book = out, book
         self.config: Config = book.config
-        self.marks, self.summaries = Marks(out, book.config.name), Summaries(out)
+        self.marks, self.summaries = Marks(out, book.config.name, book.renamed), Summaries(out)
 
     def summary_of(self, student: Student) -> Summary:
         return self.summaries[student.submission] if student.submission else Summary("missing", "")
@@ -64,16 +65,20 @@ class Gradebook:
         self.marks.refresh()
         return [self.grade(student) for student in self.book.students]
 
+    def unclaimed(self) -> list[str]:
+        """Work that has marks or overrides, and belongs to nobody in the class as it is now."""
+        judged = {entry.subject for entry in self.marks.log if entry.kind != "item"}
+        return sorted(judged - {student.work for student in self.book.students})
+
     def grade(self, student: Student) -> Grade:
         summary, config = self.summary_of(student), self.config
-        submitted, due = student.submitted, student.due
         grade = Grade(
             student,
             summary,
             "unmatched" if student.problem else summary.status,
             [self.mark(student.work, n, summary) for n in range(1, len(config.written) + 1)],
             self._overrides(student.work, summary),
-            lateness(config.late, submitted, due) if submitted and due else None,
+            self.book.lateness_of(student),
         )
         grade.auto_score = _sum([grade.question_score(name) for name in config.questions])
         grade.written_score = _sum([judgement.points for judgement in grade.written])
@@ -92,7 +97,9 @@ class Gradebook:
     def _overrides(self, work: str, summary: Summary) -> dict[str, Judgement]:
         judged = {q: self._judge("override", work, q, summary) for q in self.marks.overridden(work)}
         return {
-            q: each for q, each in judged.items() if each.points is not None or each.is_in_conflict
+            q: each
+            for q, each in judged.items()
+            if each.points is not None or each.is_in_conflict or each.is_too_high
         }
 
     def _judge(self, kind: Kind, work: str, question: str, summary: Summary) -> Judgement:
@@ -102,12 +109,20 @@ class Gradebook:
         values, latest = {value for entry in entries for value in self.worth(entry)}, entries[-1]
         if len(values) > 1:
             return Judgement(entry=latest, is_in_conflict=True)
+        if max(filter(None, values), default=0) > self._most(kind, question):
+            return Judgement(entry=latest, is_too_high=True)
         items = [self.marks.standing("item", item, question)[-1] for item in latest.items]
-        remarks = [f"{item.text} (-{points(item.points)})" for item in items]
+        is_by_rubric = latest.points is None
+        remarks = [item.text + f" (-{points(item.points)})" * is_by_rubric for item in items]
         is_outdated = summary.status != "pending" and latest.basis != basis(kind, question, summary)
         return Judgement(
             values.pop(), latest, [*remarks, *filter(None, [latest.text])], False, is_outdated
         )
+
+    def _most(self, kind: Kind, question: str) -> float:
+        if kind == "mark":
+            return self.config.written[int(question) - 1].points
+        return self.config.questions.get(question, self.config.total_points)
 
     def worth(self, entry: Entry) -> set[float | None]:
         """One value, unless TAs have changed one of its rubric items in different ways."""
@@ -115,7 +130,7 @@ class Gradebook:
             return {entry.points}
         versions = [self.marks.standing("item", item, entry.question) for item in entry.items]
         costs = [[version.points or 0 for version in each] for each in versions]
-        full = self.config.written[int(entry.question) - 1].points
+        full = self._most("mark", entry.question)
         return {max(0, round(full - sum(map(pick, costs)), 4)) for pick in (min, max)}
 
 
@@ -142,6 +157,8 @@ def _flags(grade: Grade) -> list[Flag]:
     if summary.status != "graded" and not is_settled:
         causes = {"missing": "No submission", "rejected": "Rejected", "error": "The grader failed"}
         flags.append(Flag(causes.get(summary.status, "Not graded yet"), summary.message))
+    if student.unclear_time and grade.late is None and not is_settled:
+        flags.append(Flag("The time of handing in is unclear", student.unclear_time))
     if student.is_marked_late and grade.late is None and not is_settled:
         flags.append(Flag("Late by an unknown time", "No penalty has been taken."))
     answers = {f"Answer {number}": each for number, each in enumerate(grade.written, 1)}
@@ -157,6 +174,8 @@ def _flags(grade: Grade) -> list[Flag]:
             flags.append(
                 Flag("Conflicting marks", f"{name} counts as unmarked until it is settled.")
             )
+        elif each.is_too_high:
+            flags.append(Flag("A mark is above the new maximum", f"{name} counts as unmarked."))
         elif each.is_outdated:
             flags.append(Flag("Changed since it was marked", f"{name}: the earlier mark stands."))
     return flags

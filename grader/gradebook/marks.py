@@ -7,7 +7,7 @@ taking their union, and two entries on one subject that nothing replaces are a c
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import datetime, timezone
 from pathlib import Path
@@ -43,8 +43,10 @@ class Entry(Struct, kw_only=True, frozen=True):
 
 
 class Marks:
-    def __init__(self, out: Path, assignment: str) -> None:
-        self._path, self._assignment = out / MARKS_FILE, assignment
+    def __init__(
+        self, out: Path, assignment: str, renamed: Mapping[str, str] | None = None
+    ) -> None:
+        self._path, self._assignment, self._renamed = out / MARKS_FILE, assignment, renamed or {}
         self.log: list[Entry] = []
         self._standing: dict[tuple[str, str, str], dict[str, Entry]] = defaultdict(dict)
         self._replaced: set[str] = set()
@@ -56,6 +58,8 @@ class Marks:
         """Takes in what has been added since the last look."""
         if self._path.exists():
             for entry in _read(self._path, self._assignment, after=len(self.log)):
+                if entry.subject in self._renamed:
+                    entry = msgspec.structs.replace(entry, subject=self._renamed[entry.subject])
                 self.log.append(entry)
                 self._replaced.update(entry.replaces)
                 self._standing[entry.kind, entry.subject, entry.question][entry.id] = entry

@@ -37,9 +37,13 @@ def exclusive(out: Path) -> Iterator[None]:
         lock.release()
 
 
-def _set_aside(folder: Path) -> None:
+def remove_platform_files(folder: Path) -> None:
     for derived in _DERIVED:
         (folder / derived).unlink(missing_ok=True)
+
+
+def _set_aside(folder: Path) -> None:
+    remove_platform_files(folder)
     (folder / RESULT_FILE).replace(folder / PREVIOUS_FILE)
     (folder / WORK_FILE).unlink(missing_ok=True)
 

@@ -117,6 +117,12 @@ class Kit:
         return names
 
     @property
+    def classes(self) -> list[str]:
+        """The questions that are classes in the reference."""
+        names: list[str] = self.store("public", "data")["/classes"]
+        return names
+
+    @property
     def headings(self) -> list[str]:
         """The handout's, one of which ends each written answer."""
         lines: list[str] = self.store("public", "data")["/headings"]

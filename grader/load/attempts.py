@@ -9,15 +9,17 @@ from enum import IntEnum
 
 from ..errors import Rejected
 from ..text import listed
+from .facts import Facts
 from .slicing import Slicer
 from .source import Source, Statement
 
 
 class Effort(IntEnum):
     STUB = 0
-    BORROWED = 1
+    DATA = 1
+    BORROWED = 2
     """Imported, or assigned from a call: perhaps an attempt, perhaps an experiment's variable."""
-    WRITTEN = 2
+    WRITTEN = 3
 
 
 @dataclass
@@ -51,11 +53,12 @@ def _effort(statement: Statement) -> Effort:
     node = statement.node
     if is_stub(node):
         return Effort.STUB
-    if isinstance(node, ast.Import | ast.ImportFrom | ast.Delete):
-        return Effort.BORROWED
-    if isinstance(node, ast.Assign | ast.AnnAssign | ast.For) and not statement.facts.functions:
-        return Effort.BORROWED
-    return Effort.WRITTEN
+    if node is None or statement.facts.functions or isinstance(node, ast.ClassDef):
+        return Effort.WRITTEN
+    is_data = isinstance(
+        getattr(node, "value", None), ast.BinOp | ast.UnaryOp | ast.Constant | ast.List
+    )
+    return Effort.DATA if is_data else Effort.BORROWED
 
 
 def find_homes(slicer: Slicer, candidates: list[Source], graded: Collection[str]) -> Homes:
@@ -96,15 +99,15 @@ def _own_binders(slicer: Slicer, source: Source, name: str) -> list[Statement]:
     """Leaves out imports of the same name from a sibling, which is then the one to look in."""
     siblings = {key.rpartition(".")[2] for key in slicer.sources} | {""}
 
-    def forwards(node: ast.stmt | None) -> bool:
-        return (
-            isinstance(node, ast.ImportFrom)
-            and node.names[0].name == name
-            and (node.module or "").rpartition(".")[2] in siblings
-            and (node.module or "").partition(".")[0] not in ("scipy", "numpy")
+    def forwards(facts: Facts) -> bool:
+        return not facts.functions and any(
+            name in members
+            and module.rpartition(".")[2] in siblings
+            and module.partition(".")[0] not in ("scipy", "numpy")
+            for module, _, members in facts.imports
         )
 
-    return [b for b in slicer.history(source).binders(name) if not forwards(b.node)]
+    return [b for b in slicer.history(source).binders(name) if not forwards(b.facts)]
 
 
 def _meaning(slicer: Slicer, name: str, source: Source) -> set[str]:

@@ -118,4 +118,6 @@ def _restore_colab_cells(text: str) -> str:
             lines[index] = line[2:]
         else:
             restoring = False
+            if re.match(r"# {3,}% ", line):  # A continuation line that it took for a magic.
+                lines[index] = line[2:]
     return "\n".join(lines)

@@ -36,7 +36,7 @@ class Effects:
         self._summaries: dict[tuple[Source, str], _Summary] = {}
         for source in sources:
             for statement in source.statements:
-                for function in statement.facts.functions:
+                for function in statement.facts.functions + statement.facts.renamed:
                     self._functions[function.name].append((source, function))
 
     def changed_by(self, facts: Facts, source: Source, libraries: Collection[str]) -> set[str]:

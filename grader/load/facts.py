@@ -34,6 +34,8 @@ class Facts:
     """Each import at any depth: the module, its number of leading dots, the names taken."""
     declared_global: set[str] = field(default_factory=set)
     functions: "list[Function]" = field(default_factory=list)
+    renamed: "list[Function]" = field(default_factory=list)
+    """Lambdas and methods, under the names that they are assigned to."""
 
 
 @dataclass
@@ -135,6 +137,17 @@ class _Reader:
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             self.read([node.value, *targets])
             self._alias(targets, node.value)
+            for name in (target.id for target in targets if isinstance(target, ast.Name)):
+                self._name_callable(name, node.value)
+
+    def _name_callable(self, name: str, value: ast.expr) -> None:
+        """After `add = lambda w: ...` or `add = words.add`, calling `add` has that effect."""
+        if isinstance(value, ast.Lambda):
+            function = _Reader().read([value]).functions[0]
+            self.facts.renamed.append(Function(name, function.parameters, function.body))
+        elif isinstance(value, ast.Attribute):
+            (reader := _Reader())._note_call(value, [])
+            self.facts.renamed.append(Function(name, set(), reader.facts))
 
     def _alias(self, targets: Iterable[ast.expr], value: ast.expr) -> None:
         names = {name for target in targets for name in roots(target)}
@@ -153,6 +166,13 @@ class _Reader:
     def call(self, node: ast.Call) -> None:
         self._note_call(node.func, [*node.args, *(keyword.value for keyword in node.keywords)])
         self.facts.calls[-1].is_discarded = node is self._discarded
+        match self.facts.calls[-1].name, node.args:
+            case "map", [ast.Lambda(body=body), *_]:
+                self.facts.calls += _Reader().read([body]).calls
+            case "map", [function, *_]:
+                self._note_call(function, [])
+            case "import_module", [ast.Constant(str(module)), *_]:
+                self.facts.imports.append((module, 0, []))
         for keyword in node.keywords:
             if keyword.arg == "out":
                 self.facts.changes |= roots(keyword.value)

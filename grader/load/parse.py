@@ -22,7 +22,7 @@ _MAGIC_LINE = re.compile(
     r"|(?:pip|conda|cd|ls|cat|mkdir|matplotlib) +[^\s=(])"
 )
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b|[\"']{3}\s*$)[^\s#)\]}]")
-_NAMES_DEFINED = re.compile(r"^\s?(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=)", re.MULTILINE)
+_NAMES_DEFINED = re.compile(r"^ {0,3}(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=)", re.MULTILINE)
 
 
 @dataclass
@@ -34,10 +34,23 @@ class Broken:
     names: list[str]
 
 
-def written_file(text: str) -> tuple[str, str] | None:
-    """The name and content that a %%writefile cell saves."""
-    match = re.match(r"\s*%%(?:writefile|file) +[\"']?([\w./-]+)[\"']? *\n", text)
-    return (match[1], text[match.end() :]) if match else None
+def written_file(text: str) -> tuple[str, str, bool] | None:
+    """The name and content that a %%writefile cell saves, and whether it appends."""
+    match = re.match(r"\s*%%(?:writefile|file)( +-a| +--append)? +[\"']?([\w./-]+)[\"']? *\n", text)
+    return (match[2], text[match.end() :], bool(match[1])) if match else None
+
+
+def exported_cell(node: ast.stmt | Broken) -> str | None:
+    """Jupyter's export turns a cell under %%time into a call that holds its text."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(attr="run_cell_magic"),
+                [ast.Constant(str(magic)), _, ast.Constant(str(body))],
+            )
+        ):
+            return body if _RUNS_ITS_BODY.match(f"%%{magic}") else None
+    return None
 
 
 def parse_cell(text: str, *, is_notebook: bool) -> Iterator[ast.stmt | Broken]:
@@ -62,7 +75,10 @@ def parse_cell(text: str, *, is_notebook: bool) -> Iterator[ast.stmt | Broken]:
                 yield from alone
                 start = _end_of_statement(lines, start)
                 continue
-        begin, before = _start_of_statement(lines, start, culprit)
+        stray = (
+            _stray_indent(lines, start, culprit) if isinstance(parsed, IndentationError) else None
+        )
+        begin, before = stray or _start_of_statement(lines, start, culprit)
         yield from before
         start = _end_of_statement(lines, begin)
         names = _NAMES_DEFINED.search("\n".join(lines[begin:start]))
@@ -100,12 +116,24 @@ def _remove_magic(lines: list[str], index: int) -> bool:
         lines[index] = timed[1] + line[timed.end() :]
     elif run := _RUN_LINE.match(line):
         lines[index] = f"{run[1]}from {run[2].replace('/', '.')} import *"
+    elif line.startswith("%pylab"):
+        lines[index] = "from numpy import *; import numpy, numpy as np"
     elif magic := _MAGIC_LINE.match(line):
         lines[index] = f"{magic[1]}pass"
         while line.endswith("\\") and index + 1 < len(lines):
             index += 1
             line, lines[index] = lines[index], ""
     return bool(timed or lines[index] != line)
+
+
+def _stray_indent(lines: list[str], start: int, culprit: int) -> tuple[int, list[ast.stmt]] | None:
+    """A line that is indented by accident is no part of the statement above it."""
+    before = _parse(lines, start, culprit)
+    if isinstance(before, list) and before:
+        is_definition = re.match(r" {1,3}(def |class |import |from |@)", lines[culprit])
+        if is_definition or not hasattr(before[-1], "body"):
+            return culprit, before
+    return None
 
 
 def _start_of_statement(lines: list[str], start: int, culprit: int) -> tuple[int, list[ast.stmt]]:

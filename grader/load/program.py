@@ -105,6 +105,7 @@ class Program:
             self._kit.config.barred_imports,
             {name: self._kit.parameters[name] for name in replaced},
             careful,
+            self._kit.classes,
         )
 
     def _module(

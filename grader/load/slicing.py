@@ -57,7 +57,10 @@ class History:
             self.carried[statement] = frozenset(carried)
             for name in self.written[statement]:
                 self._writers[name].append(statement)
-            is_simple = isinstance(statement.node, ast.Expr | ast.Assign)
+            # Whoever keeps the old settings in a name means to put them back.
+            is_simple = isinstance(statement.node, ast.Expr) or (
+                isinstance(statement.node, ast.Assign) and not facts.binds
+            )
             if is_simple and any(call.name in _SETTINGS for call in facts.calls):
                 self.settings.append(statement)
 

@@ -8,13 +8,17 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 
 from ..text import one_line
 from ..worker.executor import code_name
 from ..worker.protocol import Location
 from .cells import Cell, Document
 from .facts import Facts, facts_of
-from .parse import Broken, parse_cell
+from .parse import Broken, exported_cell, parse_cell
+
+_USUAL_IMPORTS = "collections functools itertools json math numpy os random re string sys typing"
+_COMMON = {name: import_module(name) for name in _USUAL_IMPORTS.split()}
 
 
 @dataclass(eq=False)
@@ -65,8 +69,31 @@ class Source:
         elif isinstance(node, ast.If) and _is_main_guard(node.test):
             for inner in node.body if self.document.is_notebook else node.orelse:
                 yield from self._pieces(inner)
+        elif isinstance(node, ast.Try | ast.With):
+            yield from self._safe_imports_out_of(node)
+            yield node
+        elif not isinstance(node, Broken) and (body := exported_cell(node)):
+            for parsed in parse_cell("\n" * (node.lineno - 1) + body, is_notebook=True):
+                yield from self._pieces(parsed)
         else:
             yield node
+
+    def _safe_imports_out_of(self, block: ast.Try | ast.With) -> Iterator[ast.stmt | Broken]:
+        """They cannot fail, so they must not be lost with a neighbour that does."""
+        for index, inner in enumerate(block.body):
+            if isinstance(inner, ast.Import | ast.ImportFrom):
+                pieces = list(self._pieces(inner))
+                safe = [piece for piece in pieces if _cannot_fail(piece)]
+                if safe:
+                    yield from safe
+                    inner.names = [
+                        name
+                        for name, piece in zip(inner.names, pieces, strict=True)
+                        if piece not in safe
+                    ]
+                    block.body[index] = (
+                        inner if inner.names else ast.copy_location(ast.Pass(), inner)
+                    )
 
     def _statement(
         self, node: ast.stmt | Broken, cell: Cell, lines: list[str], position: int
@@ -90,6 +117,12 @@ class Source:
         statement = made(node.line, Facts(binds=set(node.names)))
         statement.problem = node.problem
         return statement
+
+
+def _cannot_fail(node: ast.stmt | Broken) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return not node.level and hasattr(_COMMON.get(node.module or ""), node.names[0].name)
+    return isinstance(node, ast.Import) and node.names[0].name in _COMMON
 
 
 def _is_main_guard(test: ast.expr) -> bool:

@@ -78,10 +78,13 @@ def _add(result: Sorted, path: str, name: str, document: Document) -> None:
             target = posixpath.normpath(saved[0]).lstrip("./")
             if target.endswith(".py"):
                 key = _key(posixpath.join(posixpath.dirname(path), target))
-                module = Document([Cell(f"\n{saved[1]}", cell.number)], is_notebook=False)
-                result.sources[key] = Source(key, name, module)
+                earlier = (
+                    result.sources[key].document.cells if saved[2] and key in result.sources else []
+                )
+                cells = [*earlier, Cell(f"\n{saved[1]}", cell.number)]
+                result.sources[key] = Source(key, name, Document(cells, is_notebook=False))
             elif target:
-                result.data[target] = saved[1].encode()
+                result.data[target] = result.data.get(target, b"") * saved[2] + saved[1].encode()
 
 
 def _add_data(result: Sorted, files: Files, root: str) -> None:

@@ -32,14 +32,28 @@ def stubbed(files: Files, questions: list[str]) -> dict[str, bytes]:
             raise StaffError(f"reference/ has no top-level def or class called {name}.")
         path, node = definitions[name]
         if not is_stub(node):
-            line = next(
-                n.lineno for n in ast.parse(files[path]).body if getattr(n, "name", "") == name
-            )
+            line = _line_of(name, files[path])
             raise StaffError(
                 f"{path}:{line}: students would get the solution of {name}. "
                 f"Put it, with its return, between {BEGIN!r} and {END!r}."
             )
+    used = {
+        node.id
+        for text in stubs.values()
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Name)
+    }
+    for name, (path, _) in definitions.items():
+        if name not in questions and name not in used:
+            raise StaffError(
+                f"{path}:{_line_of(name, files[path])}: students would get {name}, which only the "
+                "solution uses. Put it inside a solution region or, to share it, in supplied/."
+            )
     return {path: text.encode() for path, text in stubs.items()}
+
+
+def _line_of(name: str, source: bytes) -> int:
+    return next(node.lineno for node in ast.parse(source).body if getattr(node, "name", "") == name)
 
 
 def _cut(path: str, text: str) -> str:

@@ -1,11 +1,10 @@
 """A class's state, in a terminal."""
 
-from pathlib import Path
-
 from rich.console import Console
 
-from ..gradebook.grades import Grade
-from ..text import counted, one_line
+from ..gradebook.book import Book
+from ..gradebook.grades import Grade, Gradebook
+from ..text import counted, one_line, points
 from .pages import by_submission, needing_a_human
 from .terminal import print_indented
 
@@ -22,7 +21,29 @@ def print_moves(screen: Console, grades: list[Grade]) -> None:
         screen.print("  The rest are in report.html.")
 
 
-def print_class(screen: Console, grades: list[Grade], out: Path) -> None:
+def print_penalty_moves(screen: Console, before: Book, after: Book) -> None:
+    def shares(book: Book) -> dict[str, float]:
+        lates = {student.key: book.lateness_of(student) for student in book.students}
+        return {key: 100 * late.share if late else 0 for key, late in lates.items()}
+
+    old, new = shares(before), shares(after)
+    if moved := [s for s in after.students if old.get(s.key, new[s.key]) != new[s.key]]:
+        screen.print(
+            f"\nLateness now costs {counted(len(moved), 'student')} another share:", style="bold"
+        )
+    for student in moved[:MOST_MOVES]:
+        print_indented(
+            screen, f"{student.name}: {points(old[student.key])}% to {points(new[student.key])}%", 2
+        )
+
+
+def print_class(screen: Console, gradebook: Gradebook, grades: list[Grade]) -> None:
+    out = gradebook.out
+    if unclaimed := gradebook.unclaimed():
+        works = one_line("; ".join(unclaimed), 1000)
+        screen.print(
+            f"\nMarks are kept for work that is not in this class: {works}", style="yellow"
+        )
     if causes := needing_a_human(grades):
         screen.print("\nNeeds a human:", style="bold")
     for cause, cases in causes.items():

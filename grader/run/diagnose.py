@@ -21,7 +21,7 @@ from .replay import Replay
 from .session import Session
 from .symptoms import Sample, symptom
 
-PROBES_PER_CHECK, PROBES_PER_PROPERTY = 34, 8
+PROBES_PER_CHECK = 34
 DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
 
 Probed = list[list[Exchange]]
@@ -33,17 +33,16 @@ def probe(
     """The exchanges on a fixed spread of examples, or None where they cannot all be had."""
     probed = []
     with np.errstate(all="ignore"):
-        for check in kit.checks(visibility, question):
-            if check.tier == tier:
-                count = len(kit.plan(check).starts) - 1
-                is_property = tier == "ordinary" and not check.judges_values
-                wanted = PROBES_PER_PROPERTY if is_property else PROBES_PER_CHECK
-                spread = range(0, count, -(-count // wanted))
-                for trial in Replay(kit, check, session, spread).trials():
-                    raised = trial.raised
-                    if raised and (raised.kind != "exception" or raised.builtin == "MemoryError"):
-                        return None
-                    probed.append(trial.exchanges)
+        # Properties leave room for choice, as among ties, so they serve only as a last resort.
+        checks = [check for check in kit.checks(visibility, question) if check.tier == tier]
+        for check in [check for check in checks if check.judges_values] or checks:
+            count = len(kit.plan(check).starts) - 1
+            spread = range(0, count, -(-count // PROBES_PER_CHECK))
+            for trial in Replay(kit, check, session, spread).trials():
+                raised = trial.raised
+                if raised and (raised.kind != "exception" or raised.builtin == "MemoryError"):
+                    return None
+                probed.append(trial.exchanges)
     return probed
 
 

@@ -25,6 +25,8 @@ class Executor:
     def __init__(self) -> None:
         self.functions: dict[str, Any] = {}
         self.own_namespaces: list[dict[str, Any]] = []
+        self.classes: list[str] = []
+        """The names whose results stay here as objects, even if they look like plain data."""
         self.last_error: BaseException | None = None
         self.around_call: Callable[..., Any] | None = None
         """Makes each call in the executor's place: a debugger, for instance."""
@@ -46,10 +48,11 @@ class Executor:
             [],
         )
         self._modules = modules = Modules(load, self._output, ask, step)
-        self.own_namespaces = modules.own_namespaces
+        self.own_namespaces, self.classes = modules.own_namespaces, load.classes
         with self._output, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             homes = {name: vars(modules.get(home)) for name, home in load.homes.items()}
+        modules.is_loading = False
         self._output.take(make_room=True)
         self.functions = {name: home.get(name) for name, home in homes.items()}
         not_callable = {
@@ -104,7 +107,7 @@ class Executor:
             arguments = [self._kept[a.number] if type(a) is codec.Handle else a for a in arguments]
         function = partial(self.around_call, subject) if self.around_call else subject
         value = function(*arguments, **keywords)
-        return codec.encode(self._keep(value) if isinstance(subject, type) else value, self._keep)
+        return codec.encode(self._keep(value) if target in self.classes else value, self._keep)
 
     def _keep(self, value: object) -> codec.Handle:
         self._kept.append(value)

@@ -5,42 +5,57 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
+_TYPE_GUARDS = ".issparse", ".isspmatrix", ".is_tensor"
+
 
 class BarredUse(BaseException):
     """Not an Exception, so that it passes through a student's `except Exception`."""
 
 
 class Tripwire:
-    """Stands for a barred library, or anything in it. Importing is free; using it is not."""
+    """Stands for a barred library, or what is made from it. Only use in an answer trips it."""
 
-    def __init__(self, name: str, trip: Callable[[str], NoReturn]) -> None:
-        self.__name__, self._trip = name, trip
+    def __init__(
+        self, name: str, trip: Callable[[str], NoReturn], is_loading: Callable[[], bool]
+    ) -> None:
+        self.__name__, self._trip, self._is_loading = name, trip, is_loading
 
     def __getattr__(self, attribute: str) -> Any:
         if attribute == "__all__":
-            self._trip(self.__name__)
+            self._use()
         if attribute.startswith("_"):
             raise AttributeError(attribute)
-        return Tripwire(f"{self.__name__}.{attribute}", self._trip)
+        return Tripwire(f"{self.__name__}.{attribute}", self._trip, self._is_loading)
 
     def __instancecheck__(self, _: object) -> bool:
         return False
 
-    def __call__(self, *_: object, **__: object) -> NoReturn:
+    def __call__(self, *_: object, **__: object) -> Any:
+        if self.__name__.endswith(_TYPE_GUARDS):
+            return False
+        return self if self._is_loading() else self._use()
+
+    def _use(self, *_: object) -> NoReturn:
         self._trip(self.__name__)
 
-    __getitem__ = __iter__ = __contains__ = __len__ = __float__ = __mro_entries__ = __call__
-    __add__ = __radd__ = __mul__ = __rmul__ = __sub__ = __rsub__ = __or__ = __ror__ = __call__
+    __getitem__ = __iter__ = __contains__ = __len__ = __float__ = __mro_entries__ = __neg__ = _use
+    __add__ = __radd__ = __mul__ = __rmul__ = __sub__ = __rsub__ = __or__ = __ror__ = _use
+    __truediv__ = __rtruediv__ = __pow__ = __rpow__ = __matmul__ = __rmatmul__ = _use
 
 
 class _SilentBar:
     """Stands for tqdm. A progress bar is only a print, and prints cost nothing."""
 
-    def __init__(self, iterable: Iterable[Any] = (), *_: object, **__: object) -> None:
-        self._iterable = iterable
+    def __init__(self, iterable: Iterable[Any] = (), *_: object, **options: object) -> None:
+        self._iterable, self.n, self.total = iterable, 0, options.get("total")
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._iterable)
+        for item in self._iterable:
+            yield item
+            self.update()
+
+    def update(self, n: int = 1) -> None:
+        self.n += n
 
     def __enter__(self) -> "_SilentBar":
         return self
@@ -58,7 +73,7 @@ class _SilentBar:
 
 class _SilentBars:
     tqdm = tqdm_notebook = _SilentBar
-    auto = notebook = autonotebook = property(lambda self: self)
+    std = auto = notebook = autonotebook = property(lambda self: self)
 
     @staticmethod
     def trange(*bounds: int, **_: object) -> _SilentBar:
@@ -66,12 +81,12 @@ class _SilentBars:
 
 
 def import_library(
-    name: str, members: Iterable[str], barred: Iterable[str], trip: Callable[[str], NoReturn]
+    name: str, members: Iterable[str], barred: Iterable[str], tripwire: Callable[[str], Tripwire]
 ) -> Any:
     """As `__import__`, for NumPy and the standard library."""
     top = name.partition(".")[0]
     if top in barred:
-        return Tripwire(name if members else top, trip)
+        return tripwire(name if members else top)
     if top == "tqdm":
         return _SilentBars()
     OnlyAllowedLibraries.find_spec(name)

@@ -1,6 +1,7 @@
 """Runs the chosen statements of a submission's modules, one by one, in fresh namespaces."""
 
 import builtins
+import importlib.util
 import marshal
 import os
 import sys
@@ -33,6 +34,7 @@ class Modules:
         self.own_namespaces: list[dict[str, Any]] = []
         self.skipped: dict[str, str] = {}
         self.barred_use: str | None = None
+        self.is_loading = True
 
     def get(self, path: str) -> ModuleType:
         path = path.removesuffix(".__init__")
@@ -72,7 +74,8 @@ class Modules:
             exec(marshal.loads(statement.code), namespace)
         except BarredUse as use:
             self.skipped[statement.label] = f"{use} is from a barred library"
-            namespace.update(dict.fromkeys(statement.binds, Tripwire(str(use), self._trip)))
+            for name in statement.binds:
+                namespace.setdefault(name, self._tripwire(str(use)))
         except BaseException as error:
             self.skipped[statement.label] = describe(error)
         self._swap(namespace, statement.swaps)
@@ -89,6 +92,8 @@ class Modules:
         return self.get(child)
 
     def _import(self, importer: str, name: str, members: Sequence[str], level: int) -> Any:
+        if name == "importlib" and not level:
+            return self._importlib(importer)
         asked = importer, name, level
         if asked not in self._found:
             self._found[asked] = find_module(self._load.modules, *asked)
@@ -96,13 +101,27 @@ class Modules:
         if path is None or (name in sys.stdlib_module_names and not self._has_code(path, level)):
             if level:
                 raise ModuleNotFoundError(f"{name or 'that module'} was not handed in")
-            return import_library(name, members, self._load.barred, self._trip)
+            return import_library(name, members, self._load.barred, self._tripwire)
         module = self.get(path)
         return module if members else self.get(path.rsplit(".", name.count("."))[0])
 
     def _has_code(self, path: str, level: int) -> bool:
-        """A folder that happens to be called `math` or `code` hides no library."""
-        return bool(level or source_of(self._load.modules, path))
+        """A folder or a notebook that happens to be called `math` hides no library."""
+        key = source_of(self._load.modules, path)
+        return bool(level or (key and not self._load.modules[key].is_notebook))
+
+    def _importlib(self, importer: str) -> ModuleType:
+        """A copy whose imports can find the submission's modules."""
+        twin = ModuleType("importlib")
+        vars(twin).update(
+            vars(importlib),
+            import_module=lambda name, package=None: self._import(importer, name, ["_"], 0),
+            reload=lambda module: module,
+        )
+        return twin
+
+    def _tripwire(self, name: str) -> Tripwire:
+        return Tripwire(name, self._trip, lambda: self.is_loading)
 
     def _trip(self, name: str) -> NoReturn:
         self.barred_use = name

@@ -45,6 +45,7 @@ class Load(Struct, tag=True, array_like=True):
     """The functions that get a stand-in, each with the parameters that the reference has."""
     careful: bool
     """Report each step at once, so that a crash or a hang can be pinned on it."""
+    classes: list[str] = []
 
 
 class Calls(Struct, tag=True, array_like=True):

@@ -23,18 +23,22 @@ def stand_in(name: str, parameters: list[str], original: object, ask: Asker) -> 
     if getattr(original, _MARK, None) == name:
         return original
     declared = _parameters_of(original)
-    order = [p.name for p in declared] + parameters[len(declared) :]
+    names = [p.name for p in declared] + parameters[len(declared) :]
     defaults = {p.name: p.default for p in declared}
 
     def replacement(*arguments: Any, **keywords: Any) -> Any:
-        given = dict(enumerate(arguments))
+        given, order = dict(enumerate(arguments)), list(names)
         for keyword, value in keywords.items():
+            if keyword not in order and not declared:  # A decorator hides the names.
+                order[len(given) : len(given) + 1] = [keyword]
             if keyword not in order:
                 raise Unserved(f"{name} was given {keyword}=, which the handout's does not take")
             given[order.index(keyword)] = value
         for position in [position for position in given if position >= len(parameters)]:
             extra = order[position] if position < len(order) else "a further argument"
             value, default = given.pop(position), defaults.get(extra, inspect.Parameter.empty)
+            if extra == "axis" and default == -1 and value == np.ndim(given.get(0, 0)) - 1:
+                continue  # The last axis, counted from the front.
             if type(value) is not type(default) or repr(value) != repr(default):
                 raise Unserved(f"{name} was given {extra}, which the handout's does not take")
         try:
