@@ -57,7 +57,7 @@ def run(*command, cwd=None, env=None, expect=0, stdin="", **options):
         timeout=600,
         **options,
     )
-    assert done.returncode == expect, f"{done.stdout}\n{done.stderr}"
+    assert done.returncode == expect, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
 
 

@@ -77,8 +77,6 @@ def _become_worker(channel: int, scratch: Path, confinement: Confinement | None)
         os.environ.clear()
         if confinement:
             confinement.enter(scratch)
-        os.closerange(3, channel)
-        os.closerange(channel + 1, 256)
         os.write(channel, b"!")  # From here on, a failure is the student's.
         serve(open(channel, "rb"), open(channel, "wb", closefd=False))  # noqa: SIM115
     finally:

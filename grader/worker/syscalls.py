@@ -11,7 +11,8 @@ _CLONE_THREAD = 0x10000
 # Not here: sockets, new processes, signals to others, tracing, chmod and its kin, links, new
 # folders, and memory or disk that the resource limits do not count.
 _ALLOWED = """
-    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate fsync fdatasync
+    read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 ftruncate
+    fsync fdatasync
     fstat stat lstat newfstatat statx access faccessat faccessat2 getdents64 getcwd readlink
     readlinkat unlink unlinkat rename renameat renameat2
     mmap munmap mremap mprotect madvise brk mbind
