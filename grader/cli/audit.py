@@ -58,7 +58,7 @@ def _print(screen: Console, findings: Findings, kit: Kit) -> None:
     for line in (
         f"Right solutions: {counts['right']}, the reference among them",
         f"Catalogue: {caught} of {mistakes} caught, {counts['own hint']} given their own hint",
-        f"Public checks alone: {in_public} of {mistakes} ({in_public / max(mistakes, 1):.0%})",
+        f"Public checks alone: {in_public} of {mistakes} ({in_public / max(mistakes, 1):.1%})",
         f"Mutants: {killed} of {counts['mutant']} caught, {equivalent} equivalent",
         f"Escapes: {len(findings.escapes)}. False failures: {len(findings.false_failures)}.",
     ):

@@ -3,6 +3,8 @@
 import inspect
 import os
 import pickle
+import sys
+from contextlib import redirect_stderr
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -65,7 +67,8 @@ def run_question(question, function):
     failures = 0
     for check in checks_of(question):
         try:
-            run_check(check, function)
+            with redirect_stderr(sys.stdout):  # nbgrader fails a cell that writes there.
+                run_check(check, function)
         except Exception:
             failures += 1
     assert not failures

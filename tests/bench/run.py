@@ -184,7 +184,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=["compare", "scale"])
     parser.add_argument(
-        "--sample", type=int, default=12, help="submissions for each peer; a multiple of 4"
+        "--sample", type=int, default=8, help="submissions for each peer; a multiple of 4"
     )
     parser.add_argument("--large", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=2027)
