@@ -59,7 +59,7 @@ def _draw(
         entries[f"plan {check.key}"] = plan = plan_calls(test, check.question, examples)
         if not plan.calls:
             raise StaffError(f"{each.place}: {check.function} {NEVER_CALLS}")
-    kit.preview_store(visibility, entries)
+    kit.use_unwritten_checks(visibility, entries)
     for each in captured:
         _rehearse(kit, each, reference)
     for name in questions:

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,13 +26,13 @@ class Table(Struct, dict=True):
     header: list[str]
     rows: list[Row]
 
-    def __post_init__(self) -> None:
-        self.__dict__["_keys"] = [squashed(title) for title in self.header]
+    @cached_property
+    def keys(self) -> list[str]:
+        return [squashed(title) for title in self.header]
 
     def columns(self, titles: Collection[str]) -> list[int]:
         """In the order of `titles`, which are squashed."""
-        keys: list[str] = self.__dict__["_keys"]
-        return [keys.index(title) for title in titles if title in keys]
+        return [self.keys.index(title) for title in titles if title in self.keys]
 
     def values(self, row: Row, titles: Collection[str]) -> list[str]:
         return [row.cells[column] for column in self.columns(titles) if row.cells[column]]
@@ -76,7 +77,7 @@ def read_table(path: Path, known_titles: Collection[str], wanted: str) -> Table:
         raise StaffError(f"{path} has no header row with {wanted}.")
     header, *body = rows[-position:]
     table = Table(str(path), header.cells, [row for row in body if row.cells != header.cells])
-    keys = [squashed(title) for title in table.header]
+    keys = table.keys
     if twice := [key for key in keys if key in known_titles and keys.count(key) > 1]:
         raise table.error(header, f"there are two columns called {twice[0]}.")
     for row in table.rows:

@@ -88,7 +88,7 @@ class Kit:
             self._stores[visibility, part] = Store(self.path(visibility, part))
         return self._stores[visibility, part]
 
-    def preview_store(self, visibility: Visibility, entries: Mapping[str, Any]) -> None:
+    def use_unwritten_checks(self, visibility: Visibility, entries: Mapping[str, Any]) -> None:
         """Lets a build replay the checks that it has not yet written."""
         self._stores[visibility, "checks"] = entries
 

@@ -24,7 +24,7 @@ def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Grad
     grader.prove()
     _spare_the_allocator()
     if jobs == 1:
-        yield from map(grader.grade, tasks)
+        yield from (_grade_and_tidy(grader, task) for task in tasks)
         return
     grader.warm_up()
     gc.freeze()  # Otherwise a collection in a job would copy every page.
@@ -32,7 +32,7 @@ def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Grad
     while True:
         lost: list[Task] = []
         with _pool(grader, jobs) as pool:
-            yield from keep_busy(lambda task: pool.submit(_grade, task), waiting, jobs + 1, lost)
+            yield from _keep_busy(lambda task: pool.submit(_grade, task), waiting, jobs + 1, lost)
         if not lost:
             return
         # A job that dies takes the pool with it. Alone, only the one to blame fails again.
@@ -44,7 +44,7 @@ def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Grad
                     yield failed(grader.kit, task, "The process that was grading it died.")
 
 
-def keep_busy(
+def _keep_busy(
     submit: Callable[[Task], Future[Graded]], tasks: Iterator[Task], at_once: int, lost: list[Task]
 ) -> Iterator[Graded]:
     """Stops taking tasks once the pool has broken, and puts those that it had taken in `lost`."""
@@ -96,4 +96,11 @@ def _end_with_parent() -> None:
 
 def _grade(task: Task) -> Graded:
     assert _grader
-    return _grader.grade(task)
+    return _grade_and_tidy(_grader, task)
+
+
+def _grade_and_tidy(grader: Grader, task: Task) -> Graded:
+    graded = grader.grade(task)
+    if graded.result.score != graded.result.max_score:
+        gc.collect()  # A failure's traceback holds its arrays in a cycle, and they would pile up.
+    return graded

@@ -10,6 +10,8 @@ import time
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from ..load.attempts import is_stub
 from ..load.program import Absence
 from ..worker.executor import Executor
@@ -87,7 +89,7 @@ def _libraries(reached: list[tuple[str, Any]]) -> set[str]:
     def origin(name: str, value: Any) -> str:
         if isinstance(value, ModuleType):
             return value.__name__
-        if type(value).__name__ == "ufunc" and not hasattr(__import__("numpy"), value.__name__):
+        if type(value).__name__ == "ufunc" and not hasattr(np, value.__name__):
             return "scipy"  # Its special functions do not say where they come from.
         return name if value is None else str(getattr(value, "__module__", ""))
 
