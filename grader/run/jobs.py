@@ -102,5 +102,5 @@ def _grade(task: Task) -> Graded:
 def _grade_and_tidy(grader: Grader, task: Task) -> Graded:
     graded = grader.grade(task)
     if graded.result.score != graded.result.max_score:
-        gc.collect()  # A failure's traceback holds its arrays in a cycle, and they would pile up.
+        gc.collect(1)  # A failure's traceback holds its arrays in a cycle, and they would pile up.
     return graded

@@ -92,7 +92,7 @@ class StudentObject:
 
 
 def encode_call(target: str | Handle, attribute: str, arguments: Any, keywords: Any) -> bytes:
-    return codec.encode([target, attribute, list(arguments), keywords], _handle_of)
+    return codec.Encoder(_handle_of).encode([target, attribute, list(arguments), keywords])
 
 
 def _handle_of(value: object) -> Handle:

@@ -1,6 +1,6 @@
 """Values as bytes: a closed set of plain types, so that decoding a reply runs no one's code.
 
-Equal values encode to equal bytes, which is how a changed argument is noticed.
+Equal values encode to equal bytes, so either can be compared.
 """
 
 import array
@@ -18,11 +18,10 @@ LARGEST_VALUE = 8 * 2**20
 
 _ARRAY, _SCALAR, _TUPLE, _SET, _FROZENSET, _HANDLE, _BIG_INTEGER = range(7)
 _NUMERIC = _ARRAY, _SCALAR
-_PLAIN = frozenset({str, float, bool, bytes, type(None)})
-_NAMES_AND_NUMBERS = _PLAIN | {int}
+_PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
+_NUMPY_REALS: set[type] = {np.dtype(code).type for code in "?bhilqBHILQefd"}
 _NUMPY_SCALARS = np.number, np.bool_
 _DTYPES = frozenset("? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())
-_serialise = msgspec.msgpack.Encoder(enc_hook=lambda key: key.ext).encode
 
 
 class Unsendable(Exception):
@@ -44,17 +43,72 @@ def _refuse(value: object) -> Handle:
     raise Unsendable(f"a {type(value).__name__} is not plain data")
 
 
-def encode(value: object, keep: Keeper = _refuse) -> bytes:
-    """`keep` is given each object that is not plain data."""
-    try:
-        data = _serialise(_flatten(value, keep))
-    except RecursionError:
-        raise Unsendable("it is nested too deeply, or contains itself") from None
-    except (OverflowError, UnicodeError) as error:
-        raise Unsendable(str(error)) from None
-    if len(data) > LARGEST_VALUE:
-        raise _too_large(len(data))
-    return data
+class Encoder:
+    def __init__(self, keep: Keeper = _refuse, *, exact: bool = True) -> None:
+        """`keep` is given each object that is not plain data.
+
+        Unless `exact`, NumPy's numbers in a container go as Python's, at a tenth of the cost.
+        """
+        self._keep = keep
+        # A container of these alone is left to msgspec, which is far quicker to walk it.
+        self._leaves = _PLAIN | {int, np.ndarray} | (set() if exact else _NUMPY_REALS)
+        self._serialise = msgspec.msgpack.Encoder(enc_hook=self._foreign).encode
+
+    def encode(self, value: object) -> bytes:
+        try:
+            try:
+                data = self._serialise(self._flatten(value, self._leaves))
+            except OverflowError:  # An integer among the leaves is too large for msgpack.
+                data = self._serialise(self._flatten(value, self._leaves - {int}))
+        except RecursionError:
+            raise Unsendable("it is nested too deeply, or contains itself") from None
+        except (OverflowError, UnicodeError) as error:
+            raise Unsendable(str(error)) from None
+        if len(data) > LARGEST_VALUE:
+            raise _too_large(len(data))
+        return data
+
+    def _flatten(self, value: Any, leaves: frozenset[type]) -> Any:
+        kind, flatten = type(value), self._flatten
+        if kind is list or kind is tuple:
+            if not leaves.issuperset(map(type, value)):
+                value = [item if type(item) in leaves else flatten(item, leaves) for item in value]
+            return value if kind is list else Ext(_TUPLE, self._serialise(value))
+        if kind is dict:
+            if not value or (
+                leaves.issuperset(map(type, value.values())) and _PLAIN.issuperset(map(type, value))
+            ):
+                return value
+            return {_key(flatten(k, leaves)): flatten(item, leaves) for k, item in value.items()}
+        if kind is np.ndarray or kind in _PLAIN:
+            return value
+        if kind is int:
+            return value if value.bit_length() < 64 else Ext(_BIG_INTEGER, hex(value).encode())
+        if isinstance(value, _NUMPY_SCALARS):
+            return self._foreign(np.asarray(value), _SCALAR)
+        if isinstance(value, dict):
+            return flatten(dict(value), leaves)
+        if isinstance(value, Set):
+            members = sorted(self._serialise(flatten(member, leaves)) for member in value)
+            return Ext(_FROZENSET if kind is frozenset else _SET, self._serialise(members))
+        if kind is Handle:
+            return Ext(_HANDLE, self._serialise([value.number, value.type_name]))
+        return flatten(_plain_twin(value, self._keep), leaves)
+
+    def _foreign(self, value: Any, code: int = _ARRAY) -> Any:
+        """What msgspec meets and does not know."""
+        if type(value) is not np.ndarray:
+            return value.item()
+        if value.nbytes > LARGEST_VALUE:
+            raise _too_large(value.nbytes)
+        if header := _header(value.dtype, value.shape):
+            return Ext(code, header + value.tobytes())
+        if value.dtype.kind in "fiuc":  # Extended precision, or another byte order.
+            return self._foreign(value.astype(complex if value.dtype.kind == "c" else float), code)
+        return self._flatten(value.tolist(), _PLAIN)
+
+
+encode = Encoder().encode
 
 
 def decode(data: bytes) -> Any:
@@ -68,40 +122,7 @@ def _too_large(size: int) -> Unsendable:
     return Unsendable(f"it takes {size >> 20:,} MB, and the limit is {LARGEST_VALUE >> 20} MB")
 
 
-def _flatten(value: Any, keep: Keeper) -> Any:
-    kind = type(value)
-    if kind is np.ndarray:
-        return _flatten_array(value, _ARRAY, keep)
-    if kind in _PLAIN:
-        return value
-    if kind is int:
-        return value if value.bit_length() < 64 else Ext(_BIG_INTEGER, hex(value).encode())
-    if kind is list:
-        if len(value) > 4 and _PLAIN.issuperset(map(type, value)):
-            return value
-        return [item if type(item) in _PLAIN else _flatten(item, keep) for item in value]
-    if kind is tuple:
-        return Ext(_TUPLE, _serialise([_flatten(item, keep) for item in value]))
-    if kind is dict:
-        if not value:
-            return value
-        if _PLAIN.issuperset(map(type, value)) and _NAMES_AND_NUMBERS.issuperset(
-            map(type, value.values())
-        ):
-            return value
-        return {_flatten_key(key, keep): _flatten(item, keep) for key, item in value.items()}
-    if isinstance(value, _NUMPY_SCALARS):
-        return _flatten_array(np.asarray(value), _SCALAR, keep)
-    if isinstance(value, Set):
-        members = sorted(_serialise(_flatten(member, keep)) for member in value)
-        return Ext(_FROZENSET if kind is frozenset else _SET, _serialise(members))
-    if kind is Handle:
-        return Ext(_HANDLE, _serialise([value.number, value.type_name]))
-    return _flatten(_plain_twin(value, keep), keep)
-
-
-def _flatten_key(key: object, keep: Keeper) -> Any:
-    flat = _flatten(key, keep)
+def _key(flat: Any) -> Any:
     return _HashableExt(flat) if isinstance(flat, Ext) else flat
 
 
@@ -109,7 +130,7 @@ class _HashableExt:
     """Lets a tuple be a dict's key on its way out."""
 
     def __init__(self, ext: Ext) -> None:
-        self.ext = ext
+        self.item = lambda: ext
 
 
 def _plain_twin(value: Any, keep: Keeper) -> Any:
@@ -133,23 +154,12 @@ def _plain_twin(value: Any, keep: Keeper) -> Any:
     return keep(value)
 
 
-def _flatten_array(values: np.ndarray, code: int, keep: Keeper) -> Any:
-    if values.nbytes > LARGEST_VALUE:
-        raise _too_large(values.nbytes)
-    header = _header(values.dtype, values.shape)
-    if header is not None:
-        return Ext(code, header + values.tobytes())
-    if values.dtype.kind in "fiu":  # Extended precision, or another byte order.
-        return _flatten_array(values.astype(float), code, keep)
-    return _flatten(values.tolist() if values.dtype.kind != "c" else values.astype(complex), keep)
-
-
 @lru_cache(4096)
 def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes | None:
     name = "?" if dtype.kind == "b" else f"{dtype.kind}{dtype.itemsize}"
     if name not in _DTYPES or not dtype.isnative:
         return None
-    description = _serialise([name, shape])
+    description = msgspec.msgpack.encode([name, shape])
     return bytes([len(description)]) + description
 
 

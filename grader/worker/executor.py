@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import codec
+from .changes import first_change, states
 from .modules import Modules, describe
 from .output import Output
 from .protocol import Load, Loaded, Location, Raised, Reply
@@ -35,6 +36,7 @@ class Executor:
         self._modules: Modules | None = None
         self._barred: list[str] = []
         self._kept: list[Any] = []
+        self._encode = codec.Encoder(self._keep, exact=False).encode
 
     def load(self, load: Load, ask: Asker, step: Callable[[str], None]) -> Loaded:
         # Whatever ran before, and however often, each load starts from the same state.
@@ -64,50 +66,54 @@ class Executor:
 
     def perform_all(self, calls: list[bytes]) -> Iterator[list[Reply]]:
         """Replies in batches, up to the first call that raises."""
-        batch: list[Reply] = []
-        size, sent = 0, time.monotonic()
+        waiting = iter(calls)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            while batch := self._perform_some(waiting):
+                yield batch
+                if batch[-1].raised:
+                    return
+
+    def _perform_some(self, calls: Iterator[bytes]) -> list[Reply]:
+        batch, size, due = [], 0, time.monotonic() + _BATCH_SECONDS
+        with self._output:
             for call in calls:
-                reply = self._perform(call)
-                batch.append(reply)
-                if reply.raised:
-                    break
+                batch.append(reply := self._perform(call))
                 size += len(reply.value)
-                if self._careful or size > _BATCH_BYTES or time.monotonic() - sent > _BATCH_SECONDS:
-                    yield batch
-                    batch, size, sent = [], 0, time.monotonic()
-        if batch:
-            yield batch
+                if self._careful or reply.raised or size > _BATCH_BYTES or time.monotonic() > due:
+                    break
+        return batch
 
     def _perform(self, call: bytes) -> Reply:
-        reply = Reply()
-        if self._modules:
-            self._modules.barred_use = None
+        reply, modules = Reply(), self._modules
+        if modules:
+            modules.barred_use = None
         try:
-            with self._output:
-                parts = codec.decode(call)
-                reply.value = self._answer(*parts)
-            reply.changed = _changed_argument(call, parts)
+            target, attribute, arguments, keywords = codec.decode(call)
+            given = [*arguments, *keywords.values()] if keywords else arguments
+            before = states(given)
+            reply.value = self._encode(self._answer(target, attribute, arguments, keywords))
+            if (after := states(given)) != before:
+                reply.changed = first_change(before, after)
         except BaseException as error:
             reply.raised = self._explain(error)
-        if self._modules and self._modules.barred_use:  # Even where the student caught it.
+        if modules and modules.barred_use:  # Even where the student caught it.
             where = reply.raised.location if reply.raised else None
-            reply.raised = Raised("barred", self._modules.barred_use, location=where)
+            reply.raised = Raised("barred", modules.barred_use, location=where)
         reply.printed = self._output.take(make_room=self._careful)
         return reply
 
     def _answer(
         self, target: str | codec.Handle, attribute: str, arguments: list[Any], keywords: Any
-    ) -> bytes:
+    ) -> object:
         subject = self.functions[target] if isinstance(target, str) else self._kept[target.number]
         if attribute:
-            return codec.encode(getattr(subject, attribute), self._keep)
+            return getattr(subject, attribute)
         if self._kept:
             arguments = [self._kept[a.number] if type(a) is codec.Handle else a for a in arguments]
         function = partial(self.around_call, subject) if self.around_call else subject
         value = function(*arguments, **keywords)
-        return codec.encode(self._keep(value) if target in self.classes else value, self._keep)
+        return self._keep(value) if target in self.classes else value
 
     def _keep(self, value: object) -> codec.Handle:
         self._kept.append(value)
@@ -140,18 +146,3 @@ def code_name(path: str, cell: int | None) -> str:
 def location_of(name: str, line: int, *, live: bool = False) -> Location:
     path, _, cell = name.partition("//")
     return Location("" if live else path, line, int(cell) if cell.isdecimal() else None)
-
-
-def _changed_argument(call: bytes, parts: list[Any]) -> int | None:
-    if _encoded(parts) == call:
-        return None
-    _, _, arguments, keywords = codec.decode(call)
-    pairs = zip([*arguments, *keywords.values()], [*parts[2], *parts[3].values()], strict=True)
-    return next((i for i, (old, new) in enumerate(pairs) if _encoded(old) != _encoded(new)), None)
-
-
-def _encoded(value: object) -> bytes | None:
-    try:
-        return codec.encode(value)
-    except codec.Unsendable:
-        return None

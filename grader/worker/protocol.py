@@ -92,10 +92,11 @@ class Loaded(Struct, tag=True, array_like=True):
 
 
 class Ask(Struct, tag=True, array_like=True):
-    """A stand-in needs an answer. The arguments are an encoded {position: value}."""
+    """A stand-in needs an answer."""
 
     function: str
-    arguments: bytes
+    arguments: dict[int, bytes]
+    """Encoded, by position. An empty one is the same as the last time that this function had it."""
 
 
 class Serve(Struct, tag=True, array_like=True):

@@ -34,6 +34,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
         outgoing.flush()
 
     def ask(question: Ask) -> Reply:
+        repeats.leave_out(question)
         send(question)
         answer = receive()
         assert isinstance(answer, Reply)
@@ -43,7 +44,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
         if isinstance(request, Load) and request.careful:
             send(Step(label))
 
-    executor = Executor()
+    executor, repeats = Executor(), stand_in.Repeats()
     sys.meta_path.insert(0, OnlyAllowedLibraries())
     while True:
         request = receive()
@@ -53,7 +54,8 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
             for batch in executor.perform_all(request.calls):
                 send(Replies(batch))
         elif isinstance(request, Serve):
-            send(Replies([stand_in.answer(executor.functions[request.ask.function], request)]))
+            function = executor.functions[request.ask.function]
+            send(Replies([stand_in.answer(function, request, repeats)]))
 
 
 def silence_standard_streams() -> None:

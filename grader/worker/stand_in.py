@@ -42,7 +42,7 @@ def stand_in(name: str, parameters: list[str], original: object, ask: Asker) -> 
             if type(value) is not type(default) or repr(value) != repr(default):
                 raise Unserved(f"{name} was given {extra}, which the handout's does not take")
         try:
-            reply = ask(Ask(name, codec.encode(given)))
+            reply = ask(Ask(name, {i: codec.encode(value) for i, value in given.items()}))
         except codec.Unsendable as error:
             raise Unserved(f"{name} was given something unusual: {error}") from None
         if reply.raised:
@@ -62,11 +62,33 @@ def _parameters_of(function: Any) -> list[inspect.Parameter]:
     return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
 
 
-def answer(function: Callable[..., Any], request: Serve) -> Reply:
+class Repeats:
+    """Both ends keep the last arguments, so that a training loop sends its matrix only once."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[str, int], bytes] = {}
+
+    def leave_out(self, ask: Ask) -> None:
+        for position, argument in ask.arguments.items():
+            if self._last.get((ask.function, position)) == argument:
+                ask.arguments[position] = b""
+            else:
+                self._last[ask.function, position] = argument
+
+    def put_back(self, ask: Ask) -> None:
+        for position, argument in ask.arguments.items():
+            place = ask.function, position
+            ask.arguments[position] = self._last[place] = argument or self._last[place]
+
+
+def answer(function: Callable[..., Any], request: Serve, repeats: Repeats) -> Reply:
     """The other end. It says nothing of a failure, whose message might quote the reference."""
     try:
-        given = codec.decode(request.ask.arguments)
-        keywords = {request.parameters[i]: _as(request.dtypes.get(i), v) for i, v in given.items()}
+        repeats.put_back(request.ask)
+        keywords = {
+            request.parameters[position]: _as(request.dtypes.get(position), codec.decode(argument))
+            for position, argument in request.ask.arguments.items()
+        }
         return Reply(codec.encode(function(**keywords)))
     except Exception:
         return REFUSAL
