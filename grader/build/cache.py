@@ -103,10 +103,11 @@ def _is_drawn(kit: Kit) -> bool:
 
 
 def _draw(kit: Kit, assignment: Path) -> None:
-    """Each process takes some of the questions. The inputs do not depend on the split."""
-    questions, count = list(kit.config.questions), min(core_count(), _MOST_PROCESSES)
-    stages = [["draw", *questions[start::count]] for start in range(min(count, len(questions)))]
-    parts = [pickle.loads(output) for output in _run_stages(kit, assignment, stages)]
+    """Each process takes a question whenever it is free. The inputs do not depend on the split."""
+    count = min(core_count(), _MOST_PROCESSES, len(kit.config.questions))
+    with tempfile.TemporaryDirectory() as claims:
+        outputs = _run_stages(kit, assignment, [["draw", claims]] * count)
+    parts = list(map(pickle.loads, outputs))
     for visibility in VISIBILITIES:
         entries = sorted(entry for part in parts for entry in part[visibility].items())
         write_atomically(kit.path(visibility, "checks"), zipped(dict(entries)))

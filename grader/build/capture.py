@@ -4,7 +4,7 @@ import functools
 import hashlib
 import inspect
 import pickle
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,8 +29,9 @@ class Captured:
 
 
 class Capture:
-    def __init__(self, kit: Kit, visibility: Visibility, questions: list[str]) -> None:
-        self._kit, self._visibility, self._questions = kit, visibility, questions
+    def __init__(self, kit: Kit, visibility: Visibility, claim: Callable[[str], bool]) -> None:
+        """`claim` says whether a question is this process's to draw."""
+        self._kit, self._visibility, self._claim = kit, visibility, claim
         self.checks: dict[str, Captured] = {}
         """By function: the cases of a parametrised test are the examples of one check."""
         self.problems: list[str] = []
@@ -44,14 +45,18 @@ class Capture:
     def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
         for item in items:
             try:
-                if (
-                    _key(item) not in self.checks
-                    and (check := self._declared(item)).question in self._questions
-                ):
-                    self.checks[check.key] = Captured(check, _place(item))
+                if _key(item) not in self.checks:
+                    self.checks[_key(item)] = Captured(self._declared(item), _place(item))
             except StaffError as problem:
                 self.problems.append(f"{_place(item)}: {item.originalname} {problem}")
         items[:] = [item for item in items if _key(item) in self.checks and not self.problems]
+
+    def pytest_runtest_setup(self, item: pytest.Function) -> None:
+        if not self._is_ours(item):
+            pytest.skip("Another process draws it.")
+
+    def _is_ours(self, item: pytest.Function) -> bool:
+        return self._claim(self.checks[_key(item)].check.question)
 
     def _declared(self, item: pytest.Function) -> Check:
         marker = item.get_closest_marker("graded")
@@ -116,7 +121,7 @@ class Capture:
                 test.hypothesis.inner_test = body
 
     def pytest_runtest_makereport(self, item: pytest.Function, call: pytest.CallInfo[None]) -> None:
-        if call.excinfo is None:
+        if call.excinfo is None or not self._is_ours(item):
             return
         error, place, name = call.excinfo.value, _place(item), item.originalname
         if isinstance(error, StaffError):

@@ -1,7 +1,6 @@
 """Reads the known mistakes in an assignment's mistakes/ folder, without running them."""
 
 import ast
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,14 +35,9 @@ class Mistake:
         return Program(files, kit, libraries)
 
 
-def read_catalogue(kit: Kit, questions: Collection[str] | None = None) -> list[Mistake]:
+def read_catalogue(kit: Kit) -> list[Mistake]:
     paths = sorted((kit.folder / "mistakes").glob("*.py"))
-    return [
-        mistake
-        for path in paths
-        for mistake in _read_module(kit, path)
-        if mistake.question in (questions or kit.config.questions)
-    ]
+    return [mistake for path in paths for mistake in _read_module(kit, path)]
 
 
 def _read_module(kit: Kit, path: Path) -> list[Mistake]:

@@ -1,6 +1,9 @@
 """The second stage of a build: one live pytest run against the reference, kept for replay."""
 
+import gc
 import sys
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,30 +27,39 @@ from .live import LiveChecks
 from .planning import plan_calls
 
 
-def draw(kit: Kit, questions: list[str]) -> dict[Visibility, dict[str, bytes]]:
-    """These questions' entries in the two stores of checks."""
+def draw(kit: Kit, claims: Path) -> dict[Visibility, dict[str, bytes]]:
+    """Entries for the two stores of checks. Processes that share `claims` share the questions."""
     reference = Program(kit.reference_files, kit)
     write_tree(Path.cwd(), reference.data)
-    mistakes = {each: each.program(kit) for each in read_catalogue(kit, questions)}
+    mistakes = read_catalogue(kit)
     kit.module("assignment")
+    gc.freeze()
     # The public checks run as on a student's machine, with nothing secret in reach.
     kit.use_data("public")
     with pytest.MonkeyPatch.context() as patch:
         for secret in ("reference", "assignment.hidden"):
             patch.setitem(sys.modules, secret, None)
-        public = _draw(kit, "public", questions, reference, mistakes)
+        public = _draw(kit, "public", claims, reference, mistakes)
     kit.use_data("public", "hidden")
-    return {"public": public, "hidden": _draw(kit, "hidden", questions, reference, mistakes)}
+    return {"public": public, "hidden": _draw(kit, "hidden", claims, reference, mistakes)}
+
+
+@cache
+def _claim(claims: Path, visibility: Visibility, question: str) -> bool:
+    """The first process to ask gets it."""
+    try:
+        (claims / f"{visibility} {question.encode().hex()}").mkdir()
+    except FileExistsError:
+        return False
+    return True
 
 
 def _draw(
-    kit: Kit,
-    visibility: Visibility,
-    questions: list[str],
-    reference: Program,
-    mistakes: dict[Mistake, Program],
+    kit: Kit, visibility: Visibility, claims: Path, reference: Program, mistakes: list[Mistake]
 ) -> dict[str, bytes]:
-    captured = _capture(kit, visibility, questions, reference)
+    claim = partial(_claim, claims, visibility)
+    captured = _capture(kit, visibility, claim, reference)
+    questions = list(filter(claim, kit.config.questions))
     entries: dict[str, Any] = {
         f"checks {name}": _checks_of(kit, visibility, name, captured) for name in questions
     }
@@ -69,16 +81,17 @@ def _draw(
 
 
 def _capture(
-    kit: Kit, visibility: Visibility, questions: list[str], reference: Program
+    kit: Kit, visibility: Visibility, claim: Callable[[str], bool], reference: Program
 ) -> list[Captured]:
-    capture, root = Capture(kit, visibility, questions), str(kit.folder.parent)
+    capture, root = Capture(kit, visibility, claim), str(kit.folder.parent)
     options = ["--assert=plain", "-c", "", "--rootdir", root, "--confcutdir", root, "--tb=short"]
     options += ["-p", "no:cacheprovider", "--basetemp", str(Path.cwd() / ".pytest")]
+    options += ["-p", "no:unraisableexception"]  # It ends a run with many full collections.
     if (kit.folder / visibility).is_dir():
         pytest.main([str(kit.folder / visibility), *options], [LiveChecks(reference), capture])
     if capture.problems:
         raise StaffError("\n".join(list(dict.fromkeys(capture.problems))[:10]))
-    return list(capture.checks.values())
+    return [each for each in capture.checks.values() if claim(each.check.question)]
 
 
 def _checks_of(
@@ -124,7 +137,7 @@ def _recordings(
     visibility: Visibility,
     questions: list[str],
     reference: Program,
-    mistakes: dict[Mistake, Program],
+    mistakes: list[Mistake],
 ) -> dict[str, Recordings]:
     def behaviour(program: Program, question: str, tier: Any) -> Transcripts:
         session = LocalSession(program, question)
@@ -141,9 +154,9 @@ def _recordings(
         for question in questions
         for tier in DIAGNOSED_TIERS
     }
-    for mistake, program in mistakes.items():
+    for mistake in mistakes:
         if recordings := recorded.get((mistake.question, mistake.costs)):
-            replies = behaviour(program, mistake.question, mistake.costs)
+            replies = behaviour(mistake.program(kit), mistake.question, mistake.costs)
             # Many a mistake raises on every call, so that alone identifies none.
             is_telling = not all(each and each[-1].raised for each in replies)
             if is_telling and not same_behaviour(replies, recordings.right):

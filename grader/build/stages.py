@@ -1,6 +1,7 @@
 """The process that carries out one stage of a build."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -20,10 +21,11 @@ def main(folder: str, output: str, stage: str, *arguments: str) -> None:
         else:
             from .draw import draw
 
-            made = draw(kit, list(arguments))
+            made = draw(kit, Path(*arguments))
     except StaffError as error:
         sys.exit(str(error))
     Path(output).write_bytes(pickled(made))
+    os._exit(0)  # Taking those objects apart would add a third of a second.
 
 
 if __name__ == "__main__":

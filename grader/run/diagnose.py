@@ -38,11 +38,11 @@ def probe(
         for check in [check for check in checks if check.judges_values] or checks:
             count = len(kit.plan(check).starts) - 1
             spread = range(0, count, -(-count // PROBES_PER_CHECK))
-            for trial in Replay(kit, check, session, spread).trials():
-                raised = trial.raised
-                if raised and (raised.kind != "exception" or raised.builtin == "MemoryError"):
-                    return None
-                probed.append(trial.exchanges)
+            for exchanges in Replay(kit, check, session, spread).exchanges():
+                for raised in filter(None, (exchange.reply.raised for exchange in exchanges)):
+                    if raised.kind != "exception" or raised.builtin == "MemoryError":
+                        return None
+                probed.append(exchanges)
     return probed
 
 

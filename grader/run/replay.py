@@ -124,17 +124,28 @@ class Replay:
             self._next, self._end = self._starts[position : position + 2]
             yield try_example(test, student, pickle.loads(examples[index]))
 
+    def exchanges(self) -> Iterator[list[Exchange]]:
+        """Each example's. Where that is one planned call, the check itself need not run."""
+        plan = self._kit.plan(self._check)
+        if plan.outline is None or self._starts != list(range(len(self._starts))):
+            yield from (trial.exchanges for trial in self.trials())
+        else:
+            yield from ([self._planned(position)] for position in range(len(self._calls)))
+
     def _sent_ahead(self) -> Exchange | None:
         """A planned call rests on no reply, so the check need not spell it out again."""
         if self._next == self._end:
             return None
-        while len(self.replies) <= self._next:  # A worker pauses after each call that raises.
-            self.followed_plan = False
-            self.replies += self._session.call(self._calls[len(self.replies) :], self._allowance)
-        exchange = Exchange(self._calls[self._next], self.replies[self._next])
+        exchange = self._planned(self._next)
         # After an exception the check may take another path than the planned one.
         self._next = self._end if exchange.reply.raised else self._next + 1
         return exchange
+
+    def _planned(self, position: int) -> Exchange:
+        while len(self.replies) <= position:  # A worker pauses after each call that raises.
+            self.followed_plan = False
+            self.replies += self._session.call(self._calls[len(self.replies) :], self._allowance)
+        return Exchange(self._calls[position], self.replies[position])
 
     def _send(self, call: bytes) -> Reply:
         self.followed_plan = False
