@@ -25,7 +25,7 @@ from ..files import (
 )
 from ..kit.config import FILE, config_error, read_config
 from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
-from ..run.launcher import ONE_THREAD, core_count
+from ..tuning import ONE_THREAD, core_count
 
 _MOST_PROCESSES = 6
 # The parts of the engine that decide what a kit holds.
@@ -120,29 +120,26 @@ def _run_stages(kit: Kit, assignment: Path, stages: list[list[str]]) -> list[byt
     environment |= {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **ONE_THREAD}
     environment["PRECEPT_CACHE"] = str(cache_folder())
 
-    def run(stage: list[str]) -> bytes:
+    def run(stage: list[str]) -> bytes | str:
+        """What it made, or why it could not."""
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, ".output")
-            command = [
-                sys.executable,
-                "-m",
-                "grader.build.stages",
-                str(kit.folder),
-                str(output),
-                *stage,
-            ]
+            command = [sys.executable, "-m", "grader.build.stages", kit.folder, output, *stage]
             done = subprocess.run(
-                command, cwd=scratch, env=environment, capture_output=True, check=False
+                list(map(str, command)),
+                cwd=scratch,
+                env=environment,
+                capture_output=True,
+                check=False,
             )
             if done.returncode == 0:
                 return output.read_bytes()
-        # The author wants to hear of their own files, not of the copies.
-        said = (
-            done.stderr.decode(errors="replace").strip().replace(str(kit.folder), str(assignment))
-        )
-        raise StaffError(
-            said.replace(str(kit.folder.parent), str(assignment.parent)) or "The build was killed."
-        )
+        return done.stderr.decode(errors="replace").strip() or "The build was killed."
 
     with ThreadPoolExecutor(len(stages)) as threads:
-        return list(threads.map(run, stages))
+        outcomes = list(threads.map(run, stages))
+    if said := "\n".join(sorted({each for each in outcomes if isinstance(each, str)})):
+        # The author wants to hear of their own files, not of the copies.
+        said = said.replace(str(kit.folder), str(assignment))
+        raise StaffError(said.replace(str(kit.folder.parent), str(assignment.parent)))
+    return [each for each in outcomes if isinstance(each, bytes)]

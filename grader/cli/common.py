@@ -7,7 +7,7 @@ from ..build.cache import open_kit
 from ..build.locate import find_assignment
 from ..errors import StaffError
 from ..kit.kit import Kit
-from ..run.launcher import core_count
+from ..tuning import core_count
 
 
 def announce(message: str) -> None:

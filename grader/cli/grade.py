@@ -4,14 +4,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-
-import msgspec
+from typing import TYPE_CHECKING
 
 from ..collect.submission import Submission, named_submissions
 from ..errors import StaffError
-from ..gradebook.book import BOOK_FILE, Book, read_book, write_book
+from ..gradebook.book import BOOK_FILE, Book
 from ..gradebook.results import Results, exclusive, remove_platform_files
 from ..kit.config import Config
+from ..kit.kit import Kit
 from ..platforms.formats import write_format
 from ..platforms.gradescope import read_lateness
 from ..report.terminal import Line, console, print_details, print_summary, print_view, progress
@@ -21,6 +21,9 @@ from ..score.record import Result
 from .common import job_count, staff_kit
 from .main import STAFF_MISTAKE
 
+if TYPE_CHECKING:
+    from .grade_class import ClassRun
+
 
 def run(options: Namespace) -> int:
     _refuse_misuse(options)
@@ -29,41 +32,28 @@ def run(options: Namespace) -> int:
     with ExitStack() as stack:
         grader = stack.enter_context(Grader(kit, confined=not options.unconfined))
         if options.source:
-            book, submissions = _open_class(options, kit.config, stack)
+            from .grade_class import open_source
+
+            book, submissions = stack.enter_context(open_source(options, kit))
         stack.enter_context(exclusive(options.out))
-        results, shown = (
-            Results(options.out, kit, confined=grader.is_confined),
-            _Shown(options, kit.config),
-        )
-        earlier = read_book(options.out) if (options.out / BOOK_FILE).exists() else None
-        if book:
-            book.follow(earlier or book)
-            write_book(options.out, book)
-        stale = []
+        class_run, shown = _class_run(options, kit, book), _Shown(options, kit.config)
+        results, stale = Results(options.out, kit, confined=grader.is_confined), []
         for submission in submissions:
             if result := results.current(submission):
                 shown.add(result)
             else:
                 stale.append(submission)
-        is_class, regraded = bool(book or earlier), {each.name for each in stale}
-        if is_class:
-            from ..report.exports import withdraw
-
-            withdraw(options.out, regraded)
+        if class_run:
+            class_run.begin(stale)
             results.set_aside_others({submission.name for submission in submissions})
         for result in _graded(options, grader, results, stale):
             shown.add(result)
         if not shown.is_for_student:
             print_summary(console(), shown.lines, len(submissions) - len(stale), options.out)
-        if is_class:
-            from .grade_class import finish
-
-            finish(options, kit, regraded, earlier, quietly=shown.is_for_student)
-    return (
-        STAFF_MISTAKE
-        if any(line.status == "error" for line in shown.lines)
-        else int(shown.is_under)
-    )
+        if class_run:
+            class_run.finish(quietly=shown.is_for_student)
+    has_fault = any(line.status == "error" for line in shown.lines)
+    return STAFF_MISTAKE if has_fault else int(shown.is_under)
 
 
 def _refuse_misuse(options: Namespace) -> None:
@@ -77,16 +67,12 @@ def _refuse_misuse(options: Namespace) -> None:
         raise StaffError("--out cannot be the folder that is being graded.")
 
 
-def _open_class(
-    options: Namespace, config: Config, stack: ExitStack
-) -> tuple[Book, list[Submission]]:
-    from ..gradebook.enrolment import open_class
+def _class_run(options: Namespace, kit: Kit, book: Book | None) -> "ClassRun | None":
+    if not (book or (options.out / BOOK_FILE).exists()):
+        return None
+    from .grade_class import ClassRun  # One upload does not wait for its libraries.
 
-    shareable = msgspec.structs.replace(config, seed="")
-    opened = open_class(options.source, shareable, options.roster, options.extensions)
-    book, submissions = stack.enter_context(opened)
-    book.canvas_column = options.canvas_column
-    return book, submissions
+    return ClassRun(options, kit, book)
 
 
 def _graded(

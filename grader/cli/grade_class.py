@@ -1,30 +1,57 @@
-"""What `grader grade` does after grading, where the folder holds a class."""
+"""What `grader grade` does before and after grading, where the folder holds a class."""
 
 from argparse import Namespace
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 
+import msgspec
+
+from ..collect.submission import Submission
 from ..errors import StaffError
 from ..files import Files
-from ..gradebook.book import Book, read_book
+from ..gradebook.book import BOOK_FILE, Book, read_book, write_book
+from ..gradebook.enrolment import open_class
 from ..gradebook.grades import Gradebook
 from ..kit.kit import Kit
 from ..release.stubs import stubbed
 from ..report.class_screen import print_class, print_moves, print_penalty_moves
-from ..report.exports import export, export_code
+from ..report.exports import export, export_code, withdraw
 from ..report.terminal import console
 from .common import announce
 
 
-def finish(
-    options: Namespace, kit: Kit, regraded: set[str], earlier: Book | None, *, quietly: bool
-) -> None:
-    gradebook = Gradebook(options.out, read_book(options.out))
-    grades = gradebook.grades()
-    export(gradebook, grades)
-    export_code(options.out, grades, _base_code(kit))
-    if not quietly:
-        print_moves(console(), [grade for grade in grades if grade.student.submission in regraded])
-        print_penalty_moves(console(), earlier or gradebook.book, gradebook.book)
-        print_class(console(), gradebook, grades)
+def open_source(
+    options: Namespace, kit: Kit
+) -> AbstractContextManager[tuple[Book, list[Submission]]]:
+    shareable = msgspec.structs.replace(kit.config, seed="")
+    return open_class(options.source, shareable, options.roster, options.extensions)
+
+
+class ClassRun:
+    def __init__(self, options: Namespace, kit: Kit, book: Book | None) -> None:
+        """Without a book, some submissions are being graded again into a class's folder."""
+        self._out, self._kit = options.out, kit
+        self._earlier = read_book(self._out) if (self._out / BOOK_FILE).exists() else None
+        self._regraded: Collection[str] = ()
+        if book:
+            book.canvas_column = options.canvas_column
+            book.follow(self._earlier or book)
+            write_book(self._out, book)
+
+    def begin(self, stale: list[Submission]) -> None:
+        self._regraded = {submission.name for submission in stale}
+        withdraw(self._out, self._regraded)
+
+    def finish(self, *, quietly: bool) -> None:
+        gradebook = Gradebook(self._out, read_book(self._out))
+        grades = gradebook.grades()
+        export(gradebook, grades)
+        export_code(self._out, grades, _base_code(self._kit))
+        if not quietly:
+            regraded = [grade for grade in grades if grade.student.submission in self._regraded]
+            print_moves(console(), regraded)
+            print_penalty_moves(console(), self._earlier or gradebook.book, gradebook.book)
+            print_class(console(), gradebook, grades)
 
 
 def _base_code(kit: Kit) -> Files:

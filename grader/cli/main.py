@@ -12,6 +12,7 @@ from pathlib import Path
 from .. import __version__
 from ..errors import Rejected, StaffError
 from ..text import printable
+from ..tuning import ONE_THREAD
 
 STAFF_MISTAKE = 2
 
@@ -132,8 +133,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[name] = "1"  # Before NumPy is imported. Jobs use the cores better than BLAS.
+    os.environ.update(ONE_THREAD)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     options.workflow_commands = []

@@ -9,14 +9,10 @@ from ..errors import Rejected, StaffError
 from ..files import fingerprint
 from ..kit.kit import Kit
 from ..run.grading import Graded, Task, failed, grader_version
-from ..score.record import RESULT_FILE, Result, Versions, read_result, write_result
+from ..score.record import PLATFORM_FILES, RESULT_FILE, Result, Versions, read_result, write_result
 from ..score.work import WORK_FILE, write_work
 
 PREVIOUS_FILE = "previous.json"
-_DERIVED = (
-    "classroom50/result.json github/summary.md gradescope/results.json junit/junit.xml "
-    "prairielearn/results.json"
-).split()
 
 
 @contextmanager
@@ -38,8 +34,8 @@ def exclusive(out: Path) -> Iterator[None]:
 
 
 def remove_platform_files(folder: Path) -> None:
-    for derived in _DERIVED:
-        (folder / derived).unlink(missing_ok=True)
+    for platform, file in PLATFORM_FILES.items():
+        (folder / platform / file).unlink(missing_ok=True)
 
 
 def _set_aside(folder: Path) -> None:

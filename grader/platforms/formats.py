@@ -7,14 +7,14 @@ from ..files import write_atomically
 from ..kit.config import Config
 from ..report.view import student_view
 from ..score.late import Lateness
-from ..score.record import Result
+from ..score.record import PLATFORM_FILES, Result
 from . import classroom50, github, gradescope, junit, prairielearn
 
 _FROM_A_VIEW = {
-    "classroom50": ("result.json", classroom50.results),
-    "github": ("summary.md", github.summary),
-    "junit": ("junit.xml", junit.results),
-    "prairielearn": ("results.json", prairielearn.results),
+    "classroom50": classroom50.results,
+    "github": github.summary,
+    "junit": junit.results,
+    "prairielearn": prairielearn.results,
 }
 
 
@@ -28,13 +28,14 @@ def write_format(
     late: Lateness | None = None,
 ) -> list[str]:
     """Returns the workflow commands that go with the file, if any."""
+    path = folder / PLATFORM_FILES[name]
     if name == "gradescope":  # It holds both views, and keeps the later one back by itself.
-        write_atomically(folder / "results.json", gradescope.results(result, config, late))
+        write_atomically(path, gradescope.results(result, config, late))
         return []
-    view, (file, render) = student_view(result, published=published), _FROM_A_VIEW[name]
+    view, render = student_view(result, published=published), _FROM_A_VIEW[name]
     if name == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with open(summary, "ab") as stream:
             stream.write(render(view))
     else:
-        write_atomically(folder / file, render(view))
+        write_atomically(path, render(view))
     return github.annotations(view) if name == "github" else []

@@ -1,5 +1,6 @@
 """Grades one submission, from its files to its record."""
 
+import gc
 import traceback
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
@@ -107,6 +108,8 @@ class Grader(AbstractContextManager["Grader"]):
             return failed(self.kit, task, str(cause), "rejected")
         except Exception:
             return failed(self.kit, task, f"The grader failed.\n{traceback.format_exc()}")
+        if result.score != result.max_score:
+            gc.collect(1)  # Tracebacks hold a failure's arrays in cycles, which would pile up.
         return Graded(result, work)
 
     def _grade(self, task: Task, program: Program) -> Result:

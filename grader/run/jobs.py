@@ -1,6 +1,5 @@
 """Grades many submissions side by side, each job with a grader of its own."""
 
-import ctypes
 import gc
 import multiprocessing
 import os
@@ -13,18 +12,18 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 
 from ..kit.kit import Kit
+from ..tuning import tune_for_grading
 from .grading import Graded, Grader, Task, failed
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _grader: Grader | None = None
 
 
 def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Graded]:
     """In the order that they finish. Tasks are read only as jobs come free."""
     grader.prove()
-    _spare_the_allocator()
+    tune_for_grading()
     if jobs == 1:
-        yield from (_grade_and_tidy(grader, task) for task in tasks)
+        yield from map(grader.grade, tasks)
         return
     grader.warm_up()
     gc.freeze()  # Otherwise a collection in a job would copy every page.
@@ -65,15 +64,6 @@ def _keep_busy(
                 lost.append(task)
 
 
-def _spare_the_allocator() -> None:
-    """Measured together at a seventh of a class's time."""
-    gc.set_threshold(20_000)
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        # As in the workers: freed memory is kept for the next array.
-        mallopt(_M_MMAP_THRESHOLD, 16 * 2**20)
-        mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
-
-
 def _pool(grader: Grader, jobs: int) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     # A forked job inherits the kit with everything that it has loaded.
@@ -96,11 +86,4 @@ def _end_with_parent() -> None:
 
 def _grade(task: Task) -> Graded:
     assert _grader
-    return _grade_and_tidy(_grader, task)
-
-
-def _grade_and_tidy(grader: Grader, task: Task) -> Graded:
-    graded = grader.grade(task)
-    if graded.result.score != graded.result.max_score:
-        gc.collect(1)  # A failure's traceback holds its arrays in a cycle, and they would pile up.
-    return graded
+    return _grader.grade(task)

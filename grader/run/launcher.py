@@ -17,6 +17,7 @@ from msgspec import msgpack
 
 from ..errors import StaffError
 from ..files import ENGINE, Files, write_tree
+from ..tuning import ONE_THREAD, WORKER_ALLOCATOR
 from .links import ForkedLink, Link, SpawnedLink
 
 Method = Literal["landlock", "chroot", "none"]
@@ -24,22 +25,10 @@ _START_SECONDS = 120
 # What Python and NumPy may need in order to start. No token is among them.
 _INHERITED = ["LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 _INHERITED += ["PATH"] if sys.platform == "win32" else []  # There it finds DLLs.
-ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-# One arena, as each takes 64 MB of the memory limit. And freed memory is kept for the next array,
-# since faulting it in again costs more than most of the arithmetic.
-_ALLOCATOR = {
-    "MALLOC_ARENA_MAX": "1",
-    "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
-}
 HOW_TO_PROCEED = (
     "Grade on Linux 5.13 or later with libseccomp installed, or as root in a Linux container. "
     "For code that you trust, pass --unconfined; the results will say so."
 )
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Launcher(AbstractContextManager["Launcher"]):
@@ -128,7 +117,7 @@ class Launcher(AbstractContextManager["Launcher"]):
 
 def _python(role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **_ALLOCATOR, **ONE_THREAD}
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **WORKER_ALLOCATOR, **ONE_THREAD}
     # Only the folders of the worker's own dependencies, and so never a student's.
     homes = [find_spec(name) for name in ("numpy", "msgspec", "landlock", "pyseccomp")]
     wanted = {

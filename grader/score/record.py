@@ -13,6 +13,14 @@ from ..worker.protocol import Location
 
 SCHEMA_VERSION = 1
 RESULT_FILE = "result.json"
+# What each --format writes, in a folder of its name beside the record.
+PLATFORM_FILES = {
+    "classroom50": "result.json",
+    "github": "summary.md",
+    "gradescope": "results.json",
+    "junit": "junit.xml",
+    "prairielearn": "results.json",
+}
 
 Outcome = Literal["passed", "failed", "error", "timeout", "missing"]
 Status = Literal["graded", "rejected", "error"]

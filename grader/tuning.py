@@ -1,0 +1,31 @@
+"""How our processes use cores and memory."""
+
+import gc
+import os
+import sys
+
+# Jobs use the cores better than BLAS does. It reads these when NumPy is imported.
+ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+# Freed memory is kept for the next array: faulting it in again costs more than the arithmetic.
+_MAP_ABOVE, _TRIM_ABOVE = 16 * 2**20, 64 * 2**20
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+WORKER_ALLOCATOR = {
+    "MALLOC_ARENA_MAX": "1",  # Each arena would take 64 MB of a worker's memory limit.
+    "MALLOC_MMAP_THRESHOLD_": str(_MAP_ABOVE),
+    "MALLOC_TRIM_THRESHOLD_": str(_TRIM_ABOVE),
+}
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def tune_for_grading() -> None:
+    """For a process that will grade many submissions. It saves a seventh of their time."""
+    import ctypes
+
+    gc.set_threshold(20_000)
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, _MAP_ABOVE)
+        mallopt(_M_TRIM_THRESHOLD, _TRIM_ABOVE)
