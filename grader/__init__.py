@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .authoring.drawing import draw_examples as draw_examples
     from .authoring.drawing import recorded as recorded
     from .authoring.labelled_text import read_labelled_text as read_labelled_text
+    from .authoring.streaming import each_result as each_result
 
 # Imported on first use: a worker imports this package too, and must stay free of them.
 _HOMES = {
@@ -28,6 +29,7 @@ _HOMES = {
     **dict.fromkeys(["Case", "Prepared", "prepared"], "data"),
     **dict.fromkeys(["draw_examples", "recorded"], "drawing"),
     "read_labelled_text": "labelled_text",
+    "each_result": "streaming",
 }
 
 

@@ -99,6 +99,11 @@ def test_unusable_features_get_a_clear_message(grade, body, message):
     assert message in failures(result, "custom_features")[-1].message
 
 
+def test_the_features_trial_sends_its_calls_together(kit):
+    trial = kit.checks("hidden", "custom_features")[-1]
+    assert len(kit.plan(trial).calls) == 4000
+
+
 REACHES = {
     "the same file": NUMPY + WRONG + CALLER.format("sigmoid"),
     "an alias": NUMPY + WRONG + "squash = sigmoid\n" + CALLER.format("squash"),
@@ -186,6 +191,35 @@ def test_a_stand_in_serves_the_students_own_parameters(grade, wrong, options):
         f"{wrong}\ndef multinomial_probabilities(X, W, b): return softmax(X @ W.T + b, {options})"
     )
     assert losses(grade(code, "softmax", "multinomial_probabilities")) == {"softmax": 0}
+
+
+def test_a_stand_in_sees_an_array_that_changed_in_place_between_two_calls(grade):
+    code = """
+        import numpy as np
+        def sigmoid(z): return z
+        def binary_probability(X, w, b):
+            logits = np.zeros(len(X))
+            sigmoid(logits), sigmoid(logits)
+            logits += X @ w + b
+            return (sigmoid(logits) + sigmoid(logits)) / 2
+    """
+    assert losses(grade(code, *BOTH)) == {"sigmoid": 0}
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("sigmoid", "z.shape = (1, *z.shape)"),
+        ("sigmoid", "z.dtype = np.int64"),
+        ("build_vocabulary", "z[0] = tuple(z[0])"),
+        ("sentiment_features", "z.reverse()"),
+        ("sentiment_features", "rest[0].add('great')"),
+        ("bag_of_words", "rest[0].setdefault('<unknown>', 0)"),
+    ],
+)
+def test_every_kind_of_change_to_an_argument_costs_an_eighth(grade, name, change):
+    code = f"right = {name}\ndef {name}(z, *rest):\n    answer = right(z, *rest)\n    {change}\n    return answer"
+    assert losses(grade(solution(code), name)) == {name: 7 / 8}
 
 
 def test_any_callable_counts(grade):

@@ -82,6 +82,19 @@ def test_a_damaged_message_is_refused_or_typed(data):
         assert isinstance(protocol.read_response(data), protocol.Response)
 
 
+@pytest.mark.parametrize("value", [{"n": 2**70}, [1, 2**70], ({"n": [-(2**70)]},)], ids=str)
+def test_a_huge_integer_survives_in_any_container(value):
+    assert codec.decode(codec.encode(value)) == value
+
+
+@pytest.mark.parametrize("code", "?bBiqQefdg")
+def test_a_results_numpy_numbers_keep_their_values(code):
+    numbers = np.array([0, 1, 100.5]).astype(code)
+    value = [list(numbers), tuple(numbers), dict(zip("abc", numbers, strict=True))]
+    assert codec.decode(codec.Encoder(exact=False).encode(value)) == value
+    assert isinstance(codec.decode(codec.encode(value))[0][0], np.generic)
+
+
 def test_deep_nesting_is_refused():
     data = b"\xc0"
     for _ in range(3000):

@@ -1,5 +1,7 @@
 """Misbehaving code costs its own question, and nothing else. Every flood here ends by itself."""
 
+import tracemalloc
+
 import pytest
 
 from .support import failures, losses, question, solution
@@ -96,3 +98,19 @@ def test_a_stand_in_cannot_be_made_to_hang_the_grader(grade):
     result = grade("import numpy as np\n" + code, "train_binary", "multinomial_probabilities")
     assert result.score == 0
     assert [flag.cause for flag in result.flags] == ["A stand-in could not serve a call"]
+
+
+def test_a_million_features_are_not_all_held_as_python_objects(grade):
+    code = """
+        FILLER = {f"filler {i}": 0.0 for i in range(250)}
+        def custom_features(doc): return dict.fromkeys(doc, 1) | FILLER
+    """
+    grade(code, "custom_features")  # Loads the checks and their data.
+    tracemalloc.start()
+    try:
+        result = grade(code.replace("filler", "fuller"), "custom_features")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert result.score == 7
+    assert peak < 70 * 2**20  # The dicts of one trial would take 110 MB.

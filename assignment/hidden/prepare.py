@@ -89,7 +89,7 @@ def _trial(train: Corpus, test: Corpus, rng: random.Random):
             order < len(docs),
         )
         trials.append(
-            (min(accuracy(list(map(plain, trial[0])), *trial[1:]) for plain in UNIGRAMS), trial)
+            (min(accuracy(map(plain, trial[0]), *trial[1:]) for plain in UNIGRAMS), trial)
         )
         if trials[-1][0] >= FULL_CREDIT + 0.02:
             break

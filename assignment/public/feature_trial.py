@@ -1,17 +1,19 @@
 """How `custom_features` is judged: a fixed sparse classifier is trained on what it returns."""
 
 import math
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 
-from grader import Shortfall
+from grader import Shortfall, each_result
 
 HALF_CREDIT, FULL_CREDIT = 0.60, 0.68
 MOST_FEATURES = 500_000
 STEPS, RATE, L2 = 30, 0.3, 1.0
+BIAS = 0  # The column of an unpenalised feature that every document has.
 
 
 def assert_features(features):
@@ -24,53 +26,74 @@ def assert_features(features):
         assert math.isfinite(value), f"the feature {name!r:.60} is {value}, which is not finite"
 
 
-def _entries(features):
-    """The row, column and value of every feature, and the number of columns."""
-    numbering = defaultdict(count().__next__)
-    try:
-        columns = np.fromiter(map(numbering.__getitem__, chain.from_iterable(features)), np.intp)
-        values = np.fromiter(chain.from_iterable(map(dict.values, features)), float, len(columns))
-        is_usable = np.isfinite(values).all() and {*map(type, numbering)} <= {str}
-    except (TypeError, ValueError):
-        is_usable = False
-    if not is_usable:
-        for each in features:  # Slow, so only run to name the culprit.
-            assert_features(each)
-    assert len(numbering) <= MOST_FEATURES, (
-        f"{len(numbering):,} different features are too many: the limit is {MOST_FEATURES:,}"
-    )
-    rows = np.repeat(np.arange(len(features)), list(map(len, features)))
-    return rows, columns, values, len(numbering)
+class _Matrix:
+    """Sparse, and filled a document at a time, so that no document's dict need be kept."""
+
+    def __init__(self):
+        self.columns, self.values, self.lengths = array("q"), array("d"), []
+
+    def add(self, features, column_of):
+        try:
+            self.values.fromlist([*dict.values(features), 1.0])
+        except TypeError:
+            assert_features(features)
+            raise
+        self.columns.fromlist([*map(column_of, features), BIAS])
+        self.lengths.append(len(features) + 1)
+
+    def entries(self, names):
+        """The row, column and value of every feature."""
+        columns, values = np.asarray(self.columns), np.asarray(self.values)
+        for culprit in np.flatnonzero(~np.isfinite(values))[:1]:
+            assert_features({names[columns[culprit] - 1]: float(values[culprit])})
+        return np.arange(len(self.lengths)).repeat(self.lengths), columns, values
+
+
+def _matrices(features, is_training):
+    """The training and the test documents, and the name of each column after the bias."""
+    training, test, numbering = _Matrix(), _Matrix(), defaultdict(count(BIAS + 1).__next__)
+    for each, is_seen in zip(features, is_training.tolist(), strict=True):
+        (training if is_seen else test).add(each, numbering.__getitem__)
+        assert len(numbering) <= MOST_FEATURES, (
+            f"the different features are too many: the limit is {MOST_FEATURES:,}"
+        )
+    if not {*map(type, numbering)} <= {str}:
+        assert_features(numbering)
+    return training, test, list(numbering)
+
+
+def _train(rows, columns, values, labels, width):
+    """The weights, and what each feature is divided by."""
+    largest = np.zeros(width)
+    np.maximum.at(largest, columns, np.abs(values))
+    scales = np.where(largest > 0, largest, np.inf)
+    values /= scales[columns]
+    values *= (2.0 * labels - 1)[rows]
+    weights, history, penalty = np.zeros(width), np.zeros(width), np.full(width, L2)
+    penalty[BIAS] = 0
+    for _ in range(STEPS):
+        margins = np.bincount(rows, values * weights[columns])
+        doubt = (1 - np.tanh(margins / 2)) / 2
+        pull = np.bincount(columns, values * doubt[rows], width) - penalty * weights
+        history += pull**2
+        weights += RATE * pull / (np.sqrt(history) + 1e-8)
+    return weights, scales
 
 
 def accuracy(features, labels, is_training):
     """Train on the marked documents, and return the accuracy on the others."""
-    rows, columns, values, width = _entries(features)
-    n, signs, seen = len(features), 2.0 * labels - 1, is_training[rows]
-    largest = np.zeros(width)
-    np.maximum.at(largest, columns[seen], np.abs(values[seen]))
-    values = values / np.where(largest > 0, largest, np.inf)[columns]
-    # The bias is a last, unpenalised feature that every document has.
-    rows, columns = np.append(rows, np.arange(n)), np.append(columns, np.full(n, width))
-    values, penalty = np.append(values, np.ones(n)), np.append(np.full(width, L2), 0.0)
-
-    seen = is_training[rows]
-    seen_rows, seen_columns, signed = rows[seen], columns[seen], values[seen] * signs[rows[seen]]
-    weights, history = np.zeros(width + 1), np.zeros(width + 1)
-    for _ in range(STEPS):
-        margins = np.bincount(seen_rows, signed * weights[seen_columns], n)
-        doubt = (1 - np.tanh(margins / 2)) / 2
-        pull = np.bincount(seen_columns, signed * doubt[seen_rows], width + 1) - penalty * weights
-        history += pull**2
-        weights += RATE * pull / (np.sqrt(history) + 1e-8)
-    predictions = np.bincount(rows, values * weights[columns], n) > 0
-    return float((predictions == labels)[~is_training].mean())
+    training, test, names = _matrices(features, is_training)
+    weights, scales = _train(*training.entries(names), labels[is_training], len(names) + 1)
+    rows, columns, values = test.entries(names)
+    values /= scales[columns]
+    predictions = np.bincount(rows, values * weights[columns]) > 0
+    return float((predictions == labels[~is_training]).mean())
 
 
 def hold_trial(custom_features, trial, record_property):
     """`trial` is documents, labels and which of them are for training, shuffled together."""
     docs, labels, is_training = trial
-    reached = accuracy([custom_features(doc) for doc in docs], labels, is_training)
+    reached = accuracy(each_result(custom_features, docs), labels, is_training)
     record_property("accuracy", reached)
     if reached < FULL_CREDIT:
         raise Shortfall(

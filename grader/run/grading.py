@@ -109,7 +109,7 @@ class Grader(AbstractContextManager["Grader"]):
         except Exception:
             return failed(self.kit, task, f"The grader failed.\n{traceback.format_exc()}")
         if result.score != result.max_score:
-            gc.collect(1)  # Tracebacks hold a failure's arrays in cycles, which would pile up.
+            gc.collect(1)  # Shrinking leaves cycles, and the arrays in them would pile up.
         return Graded(result, work)
 
     def _grade(self, task: Task, program: Program) -> Result:

@@ -41,6 +41,7 @@ def first_try(
         if attempt.passed:
             yield attempt, None
             return
+        del attempt  # Its replies may be large.
     with closing(subject.session(name)) as session:
         if absence := session.load():
             yield absent_attempt(kit, name, visibility, absence, session.skipped()), None

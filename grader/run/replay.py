@@ -14,6 +14,7 @@ from ..errors import StaffError
 from ..kit.kit import Check, Kit
 from ..score.record import CheckResult, Outcome
 from ..text import printable
+from ..worker import codec
 from ..worker.protocol import Raised, Reply
 from .proxy import CallFailed, Exchange, Student, narrate, take_exchanges
 from .remote import Allowance
@@ -21,6 +22,8 @@ from .session import Session
 from .shortcuts import digest_of, is_the_references, remember
 
 MOST_CALLS_SHOWN = 8
+_LARGE_TIERS = "real_data", "performance"
+_BULKY_BYTES = 500
 _OUTCOMES: dict[str, Outcome] = {"timeout": "timeout", "stall": "timeout", "barred": "failed"}
 # These say that the machine or the check is at fault, whatever the student returned.
 _FAULTS = (
@@ -59,7 +62,7 @@ class Verdict:
 
 def allowance_for(kit: Kit, check: Check) -> Allowance:
     limits = kit.config.limits
-    if check.seconds or check.tier in ("real_data", "performance"):
+    if check.seconds or check.tier in _LARGE_TIERS:
         return Allowance(*[check.seconds or limits.real_data_seconds] * 2)
     return Allowance(limits.call_seconds, limits.check_seconds)
 
@@ -94,6 +97,8 @@ def try_example(test: Callable[..., None], student: Student, example: dict[str, 
     except BaseException as error:
         if isinstance(error, _FAULTS) and not isinstance(error, CallFailed | RecursionError):
             raise
+        # A traceback would keep all that the check had worked out, and in a cycle.
+        error.__traceback__ = error.__context__ = None
         return Trial(take_exchanges(student), error, measures)
     return Trial(take_exchanges(student), None, measures)
 
@@ -171,10 +176,19 @@ def judge(kit: Kit, check: Check, replay: Replay) -> Verdict:
             verdict.result.measures = verdict.result.measures | trial.measures
             if trial.error:
                 verdict.failure, verdict.result = trial, failed_result(check, trial)
+                if check.tier in _LARGE_TIERS:
+                    _forget_bulk(trial.exchanges[:-MOST_CALLS_SHOWN])
                 return verdict
     if replay.followed_plan and not verdict.change:
         remember(check, digest, verdict.result.measures)
     return verdict
+
+
+def _forget_bulk(exchanges: list[Exchange]) -> None:
+    """A verdict outlives its check. A debugger needs these calls, but not what they returned."""
+    for exchange in exchanges:
+        if len(exchange.reply.value) > _BULKY_BYTES:
+            exchange.reply.value = codec.encode(None)
 
 
 def failed_result(check: Check, trial: Trial) -> CheckResult:

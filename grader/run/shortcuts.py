@@ -17,11 +17,15 @@ from ..worker.protocol import Reply
 # A hundred thousand times tighter than the tolerance of the checks.
 ROUNDING_RTOL, ROUNDING_ATOL = 1e-9, 1e-11
 MOST_REMEMBERED = 200
+_DIGESTED_AT_ONCE = 500
 
 
 def digest_of(replies: list[Reply]) -> bytes:
-    substance = [(reply.value, reply.raised, reply.changed) for reply in replies]
-    return hashlib.sha256(msgpack.encode(substance)).digest()
+    digest = hashlib.sha256()
+    for start in range(0, len(replies), _DIGESTED_AT_ONCE):
+        some = replies[start : start + _DIGESTED_AT_ONCE]
+        digest.update(msgpack.encode([(each.value, each.raised, each.changed) for each in some]))
+    return digest.digest()
 
 
 def outline_of(replies: list[Reply]) -> Outline | None:
