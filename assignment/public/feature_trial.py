@@ -42,11 +42,11 @@ class _Matrix:
         self.lengths.append(len(features) + 1)
 
     def entries(self, names):
-        """The row, column and value of every feature."""
+        """Each document's number of features, and the column and value of every feature."""
         columns, values = np.asarray(self.columns), np.asarray(self.values)
         for culprit in np.flatnonzero(~np.isfinite(values))[:1]:
             assert_features({names[columns[culprit] - 1]: float(values[culprit])})
-        return np.arange(len(self.lengths)).repeat(self.lengths), columns, values
+        return np.array(self.lengths), columns, values
 
 
 def _matrices(features, is_training):
@@ -62,19 +62,24 @@ def _matrices(features, is_training):
     return training, test, list(numbering)
 
 
-def _train(rows, columns, values, labels, width):
+def _times(lengths, columns, values, weights):
+    """The matrix times a vector. Thanks to the bias, no row is empty."""
+    return np.add.reduceat(values * weights.take(columns), lengths.cumsum() - lengths)
+
+
+def _train(lengths, columns, values, labels, width):
     """The weights, and what each feature is divided by."""
     largest = np.zeros(width)
     np.maximum.at(largest, columns, np.abs(values))
     scales = np.where(largest > 0, largest, np.inf)
     values /= scales[columns]
-    values *= (2.0 * labels - 1)[rows]
+    values *= (2.0 * labels - 1).repeat(lengths)
     weights, history, penalty = np.zeros(width), np.zeros(width), np.full(width, L2)
     penalty[BIAS] = 0
     for _ in range(STEPS):
-        margins = np.bincount(rows, values * weights[columns])
+        margins = _times(lengths, columns, values, weights)
         doubt = (1 - np.tanh(margins / 2)) / 2
-        pull = np.bincount(columns, values * doubt[rows], width) - penalty * weights
+        pull = np.bincount(columns, values * doubt.repeat(lengths), width) - penalty * weights
         history += pull**2
         weights += RATE * pull / (np.sqrt(history) + 1e-8)
     return weights, scales
@@ -84,9 +89,9 @@ def accuracy(features, labels, is_training):
     """Train on the marked documents, and return the accuracy on the others."""
     training, test, names = _matrices(features, is_training)
     weights, scales = _train(*training.entries(names), labels[is_training], len(names) + 1)
-    rows, columns, values = test.entries(names)
+    lengths, columns, values = test.entries(names)
     values /= scales[columns]
-    predictions = np.bincount(rows, values * weights[columns]) > 0
+    predictions = _times(lengths, columns, values, weights) > 0
     return float((predictions == labels[~is_training]).mean())
 
 

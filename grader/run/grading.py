@@ -114,11 +114,11 @@ class Grader(AbstractContextManager["Grader"]):
 
     def _grade(self, task: Task, program: Program) -> Result:
         subject = ProgramSubject(program, self.kit, self._launcher)
-        marker = Marker(self.kit, subject, lambda: self._reference, explains=task.explains)
+        marker = Marker(self.kit, subject, self._reference, explains=task.explains)
         # All that a student sees early is settled, and its workers are gone, before any hidden
         # input reaches a worker.
         public, notes = check_program(self.kit, subject, task.only, explains=task.explains)
-        with closing(subject):
+        with closing(subject), closing(self._reference):
             questions = [
                 marker.mark(run.attempt, is_explained=not run.preview.waiting_on)
                 for run in public.values()

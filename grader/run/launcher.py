@@ -40,13 +40,13 @@ class Launcher(AbstractContextManager["Launcher"]):
         if memory_megabytes and not can_fork:
             raise StaffError(f"Student code cannot be confined on this system. {HOW_TO_PROCEED}")
         self._private = Path(tempfile.mkdtemp(prefix="precept-"))
-        self._workspace = self._private / "workspace"
-        self._workspace.mkdir()
+        self.workspace = self._private / "workspace"
+        self.workspace.mkdir()
         self._server: subprocess.Popen[bytes] | None = None
         if can_fork:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                arguments = theirs.fileno(), self._workspace, memory_megabytes or 0
+                arguments = theirs.fileno(), self.workspace, memory_megabytes or 0
                 self._server = _python(
                     "server",
                     *map(str, arguments),
@@ -78,7 +78,7 @@ class Launcher(AbstractContextManager["Launcher"]):
     def launch(self, files: Files) -> Link:
         """A new worker in a scratch folder of its own, which holds these files."""
         self.wait_until_ready()
-        scratch = self._workspace / secrets.token_hex(16)
+        scratch = self.workspace / secrets.token_hex(16)
         scratch.mkdir(mode=0o700)
         write_tree(scratch, files)
         link = self._fork(scratch) if self._server else self._spawn(scratch)

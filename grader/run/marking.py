@@ -1,6 +1,5 @@
 """The hidden checks, the second try with earlier mistakes taken out, and the marks."""
 
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
@@ -34,7 +33,7 @@ class Marker:
         self,
         kit: Kit,
         subject: ProgramSubject,
-        reference: Callable[[], Workshop],
+        reference: Workshop,
         *,
         explains: bool,
     ) -> None:
@@ -98,7 +97,7 @@ class Marker:
     def _second_try(self, name: str, stack: ExitStack) -> _Try | None:
         if not (replaced := self._to_replace(name)):
             return None
-        stand_ins = stack.enter_context(closing(StandIns(self._kit, self._reference(), replaced)))
+        stand_ins = StandIns(self._kit, self._reference, replaced)
         session = WorkerSession(self._subject.workshop, name, replaced, stand_ins.answer)
         if stack.enter_context(closing(session)).load():
             return None

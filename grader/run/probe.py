@@ -1,6 +1,7 @@
 """Proves confinement by trying to get out of it, before any student's code runs."""
 
 import marshal
+from pathlib import Path
 
 from ..errors import StaffError
 from ..files import ENGINE
@@ -38,9 +39,11 @@ def probe(canary, secrets):
 
 def prove_confinement(launcher: Launcher, kit: Kit) -> None:
     launcher.wait_until_ready()
-    canary = launcher.private_folder / "canary"
+    canary, neighbour = launcher.private_folder / "canary", launcher.workspace / "neighbour"
     canary.touch()
-    secrets = [canary, kit.path("hidden", "checks"), ENGINE / "__init__.py", "/proc/self/environ"]
+    neighbour.touch(0o600)
+    secrets = [canary, neighbour, kit.path("hidden", "checks"), ENGINE / "__init__.py"]
+    secrets.append(Path("/proc/self/environ"))
     statement = Statement("probe", marshal.dumps(compile(_PROBE, "probe", "exec")), [], {})
     modules = {"probe": Module("probe", False, False, [statement])}
     worker, allowance = RemoteWorker(launcher.launch({})), Allowance(10, 10)

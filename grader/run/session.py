@@ -61,7 +61,8 @@ class Workshop:
             self._shared = self.new_worker()
         return self._shared
 
-    def retire_shared_worker(self) -> None:
+    def close(self) -> None:
+        """Ends the shared worker. A later need starts a fresh one."""
         if self._shared:
             self._shared.close()
 

@@ -24,7 +24,7 @@ class StandIns:
         if ask.function not in self._signatures:
             return REFUSAL
         if self._worker is None:
-            self._worker = self._reference.new_worker()
+            self._worker = self._reference.shared_worker()
             loading = Allowance(*[self._reference.limits.statement_seconds] * 2)
             try:
                 self._worker.load(self._reference.program.recipe(self._signatures), loading)
@@ -36,7 +36,3 @@ class StandIns:
             return self._worker.serve(Serve(ask, *self._signatures[ask.function]), self._allowance)
         except Stopped:
             return REFUSAL
-
-    def close(self) -> None:
-        if self._worker:
-            self._worker.close()

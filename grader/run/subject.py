@@ -39,7 +39,7 @@ class ProgramSubject:
         return GlanceSession(self.workshop, name)
 
     def close(self) -> None:
-        self.workshop.retire_shared_worker()
+        self.workshop.close()
 
 
 def earlier(kit: Kit, name: str) -> Collection[str]:

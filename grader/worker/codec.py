@@ -19,7 +19,11 @@ LARGEST_VALUE = 8 * 2**20
 _ARRAY, _SCALAR, _TUPLE, _SET, _FROZENSET, _HANDLE, _BIG_INTEGER = range(7)
 _NUMERIC = _ARRAY, _SCALAR
 _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
-_NUMPY_REALS: set[type] = {np.dtype(code).type for code in "?bhilqBHILQefd"}
+_PYTHON_TWINS: dict[type, type] = {
+    np.dtype(code).type: twin
+    for twin, codes in ((bool, "?"), (int, "bhilqBHILQ"), (float, "efd"))
+    for code in codes
+}
 _NUMPY_SCALARS = np.number, np.bool_
 _DTYPES = frozenset("? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())
 
@@ -51,7 +55,7 @@ class Encoder:
         """
         self._keep = keep
         # A container of these alone is left to msgspec, which is far quicker to walk it.
-        self._leaves = _PLAIN | {int, np.ndarray} | (set() if exact else _NUMPY_REALS)
+        self._leaves = _PLAIN | {int, np.ndarray} | set(() if exact else _PYTHON_TWINS)
         self._serialise = msgspec.msgpack.Encoder(enc_hook=self._foreign).encode
 
     def encode(self, value: object) -> bytes:
@@ -97,8 +101,8 @@ class Encoder:
 
     def _foreign(self, value: Any, code: int = _ARRAY) -> Any:
         """What msgspec meets and does not know."""
-        if type(value) is not np.ndarray:
-            return value.item()
+        if (kind := type(value)) is not np.ndarray:
+            return value.ext if kind is _HashableExt else _PYTHON_TWINS[kind](value)
         if value.nbytes > LARGEST_VALUE:
             raise _too_large(value.nbytes)
         if header := _header(value.dtype, value.shape):
@@ -130,7 +134,7 @@ class _HashableExt:
     """Lets a tuple be a dict's key on its way out."""
 
     def __init__(self, ext: Ext) -> None:
-        self.item = lambda: ext
+        self.ext = ext
 
 
 def _plain_twin(value: Any, keep: Keeper) -> Any:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import sysconfig
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,8 +46,13 @@ class Confinement:
         except (ImportError, RuntimeError, OSError) as error:
             raise Unavailable(f"libseccomp cannot be used ({error})") from error
         self.method = self._choose_method()
-        self._folders = [path for path in self._libraries if path.is_dir()]
-        self._files = [path for path in self._libraries if not path.is_dir()]
+        if self.method == "landlock":
+            # Access needs both of two layers. This long one is made once, and a short one for
+            # each worker narrows the workspace to its own folder.
+            self._shared_rules = _landlock_rules(self._libraries, workspace)
+            standard = Path(sysconfig.get_path("stdlib")).resolve()
+            elsewhere = [p for p in self._libraries if not p.resolve().is_relative_to(standard)]
+            self._library_homes = [standard, *elsewhere]
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         self._limits = {
             resource.RLIMIT_AS: in_use + memory_megabytes * 2**20,
@@ -87,25 +93,14 @@ class Confinement:
 
     def enter(self, scratch: Path) -> None:
         if self.method == "landlock":
-            self._enter_landlock(scratch)
+            self._shared_rules.apply()
+            _landlock_rules(self._library_homes, scratch).apply()
         else:
             self._enter_jail(scratch)
         for limit, most in self._limits.items():
             resource.setrlimit(limit, (most, most))
         die_with_parent()  # Again, as a change of user clears it.
         self._filter.load()
-
-    def _enter_landlock(self, scratch: Path) -> None:
-        from landlock import FSAccess, Ruleset
-
-        read = FSAccess.READ_FILE | FSAccess.READ_DIR
-        write = FSAccess.all_file() | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
-        rules = Ruleset()
-        rules.allow(*self._folders, rules=read)
-        rules.allow(*self._files, rules=FSAccess.READ_FILE)
-        rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
-        rules.allow(scratch, rules=(read | write) & ~FSAccess.EXECUTE)
-        rules.apply()
 
     def _enter_jail(self, scratch: Path) -> None:
         for path in (scratch, *scratch.rglob("*")):
@@ -115,6 +110,19 @@ class Confinement:
         os.setgroups([])
         os.setgid(NOBODY)
         os.setuid(NOBODY)
+
+
+def _landlock_rules(readable: list[Path], writable: Path) -> Any:
+    from landlock import FSAccess, Ruleset
+
+    read = FSAccess.READ_FILE | FSAccess.READ_DIR
+    write = FSAccess.all_file() | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
+    rules = Ruleset()
+    for path in readable:
+        rules.allow(path, rules=read if path.is_dir() else FSAccess.READ_FILE)
+    rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
+    rules.allow(writable, rules=(read | write) & ~FSAccess.EXECUTE)
+    return rules
 
 
 def _copy_readable(source: str | Path, target: str | Path) -> None:

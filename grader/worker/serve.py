@@ -49,6 +49,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     while True:
         request = receive()
         if isinstance(request, Load):
+            repeats = stand_in.Repeats()
             send(executor.load(request, ask, step))
         elif isinstance(request, Calls):
             for batch in executor.perform_all(request.calls):
