@@ -27,6 +27,7 @@ from grader.score.record import read_result
 from grader.worker import codec
 
 from ..support import ASSIGNMENT, ROOT, cli, run
+from .commands import commands
 from .peers import Peers
 from .synthetic import synthetic_class
 
@@ -182,7 +183,7 @@ def scale(kit, folder, options):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=["compare", "scale"])
+    parser.add_argument("--only", choices=["compare", "scale", "commands"])
     parser.add_argument(
         "--sample", type=int, default=8, help="submissions for each peer; a multiple of 4"
     )
@@ -190,7 +191,7 @@ def main():
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     kit = open_kit(ASSIGNMENT, announce=print)
-    for part in (compare, scale):
+    for part in (compare, scale, commands):
         if options.only in (None, part.__name__):
             part(kit, options.folder.resolve(), options)
 

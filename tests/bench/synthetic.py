@@ -33,7 +33,7 @@ def _unannotated(statement):
     return statement
 
 
-def _self_contained(kit, mistake):
+def self_contained(kit, mistake):
     needed = mistake.program(kit).statements(mistake.question)
     lines = [
         ast.unparse(_unannotated(each.node)).replace("reference.", "")
@@ -58,7 +58,7 @@ def synthetic_class(kit, size, seed):
             m.question: m for m in rng.sample(catalogue, rng.randint(1, 3) * (number // 2 % 2))
         }
         for mistake in {*chosen.values()} - written.keys():
-            written[mistake] = _self_contained(kit, mistake)
+            written[mistake] = self_contained(kit, mistake)
         in_order = (written[chosen[name]] for name in kit.config.questions if name in chosen)
         parts = [rng.choice(styles), OWN_FEATURES.format(number=number), *in_order]
         answers = [

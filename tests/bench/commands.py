@@ -1,0 +1,121 @@
+"""Times the other commands on small and large synthetic inputs, each in a new process."""
+
+import base64
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import urllib.request
+
+from grader.build.catalogue import read_catalogue
+from grader.gradebook.book import Student, read_book, write_book
+
+from ..support import ASSIGNMENT, ROOT, cli, notebook, write
+from .synthetic import self_contained, synthetic_class
+
+REPEATS = 3
+
+
+def seconds(*arguments):
+    """The median. Exit code 1 only says that the work has mistakes."""
+    times = []
+    for _ in range(REPEATS):
+        started = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-m", "grader", *map(str, arguments)], cwd=ROOT, capture_output=True
+        )
+        times.append(time.perf_counter() - started)
+        assert done.returncode in (0, 1), done.stderr
+    return statistics.median(times)
+
+
+def submissions(kit, rng):
+    right = (ASSIGNMENT / "solutions/textbook_with_epsilon.py").read_text()
+    wrong = {m.question: m for m in sorted(read_catalogue(kit), key=lambda _: rng.random())}
+    mistakes = [self_contained(kit, wrong[name]) for name in kit.config.questions]
+    experiments = [
+        f"def trial_{i}(X, y):\n    return train_binary(X, y, {rng.random():.3f}, {i})\n"
+        f"runs_{i} = [trial_{i}(X, y) for X, y in data]\nprint(len(runs_{i}))"
+        for i in range(2000)
+    ]
+    plot = {"image/png": base64.b64encode(rng.randbytes(150_000)).decode()}
+    outputs = [{"output_type": "display_data", "metadata": {}, "data": plot}]
+    plots = [{"cell_type": "code", "metadata": {}, "source": "plot()", "outputs": outputs}] * 200
+    data = {f"data/{i}.txt": rng.randbytes(15_000).hex() for i in range(1000)}
+    return {
+        "a right solution": {"hw.py": right},
+        "21 wrong functions": {"hw.py": "\n".join([right, *mistakes])},
+        "a notebook of 2,200 cells and 40 MB": {"hw.ipynb": notebook(right, *experiments, *plots)},
+        "1,000 data files of 30 MB": {"hw.py": right, **data},
+        "the same, with 21 wrong functions": {"hw.py": "\n".join([right, *mistakes]), **data},
+    }
+
+
+def on_submissions(kit, folder, seed):
+    print("| submission | check | check softmax | pack | grade |\n| --- | --- | --- | --- | --- |")
+    for number, (title, files) in enumerate(submissions(kit, random.Random(seed)).items()):
+        work = write(folder / f"work{number}", files)
+        times = [
+            seconds("check", work),
+            seconds("check", work, "softmax"),
+            seconds("pack", work, "--out", folder / "packed.zip"),
+            statistics.median(
+                once("grade", work, "--out", folder / f"out{number}-{i}") for i in range(REPEATS)
+            ),
+        ]
+        print(f"| {title} |", *(f"{each:.2f} s |" for each in times), flush=True)
+
+
+def once(*arguments):
+    started = time.perf_counter()
+    cli(*arguments, cwd=ROOT)
+    return time.perf_counter() - started
+
+
+def enlarged(small, large, size):
+    """The same results under other names."""
+    book = read_book(small)
+    originals = [student.submission for student in book.students]
+    book.students = [
+        Student(name=f"Synthetic {i}", id=str(i), key=f"p{i}", submission=f"p{i}")
+        for i in range(size)
+    ]
+    for i, student in enumerate(book.students):
+        shutil.copytree(small / originals[i % len(originals)], large / student.submission)
+    write_book(large, book)
+    return large
+
+
+def review_seconds(results):
+    """Until it gives its address, and then until its overview has arrived."""
+    started = time.perf_counter()
+    command = sys.executable, "-m", "grader", "review", results
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address, ready = server.stdout.readline().split()[1], time.perf_counter()
+            handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+            urllib.request.build_opener(*handlers).open(address).read()
+            return ready - started, time.perf_counter() - ready
+        finally:
+            server.terminate()
+
+
+def on_classes(kit, folder, seed):
+    write(folder / "class", {s.file: s.content.encode() for s in synthetic_class(kit, 30, seed)})
+    cli("grade", "--class", folder / "class", "--out", small := folder / "results", cwd=ROOT)
+    print("\n| students | export | again | review starts | overview |\n|" + " --- |" * 5)
+    for size in (30, 5000):
+        results = enlarged(small, folder / f"results{size}", size)
+        times = once("export", results), seconds("export", results), *review_seconds(results)
+        print(f"| {size:,} |", *(f"{each:.2f} s |" for each in times), flush=True)
+
+
+def commands(kit, folder, options):
+    shutil.rmtree(folder := folder / "commands", ignore_errors=True)
+    on_submissions(kit, folder, options.seed)
+    on_classes(kit, folder, options.seed)
+    print(f"\n--help: {seconds('--help'):.2f} s")
+    print(f"release: {seconds('release', '--out', folder / 'release'):.1f} s")
+    print(f"audit: {once('audit'):.0f} s", flush=True)
