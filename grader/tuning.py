@@ -21,8 +21,8 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def tune_for_grading() -> None:
-    """For a process that will grade many submissions. It saves a seventh of their time."""
+def tune_this_process() -> None:
+    """Fewer collections and page faults, which saves a seventh of a class's time."""
     import ctypes
 
     gc.set_threshold(20_000)

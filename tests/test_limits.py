@@ -72,3 +72,22 @@ def test_a_pipe_is_not_waited_on(tmp_path):
     os.mkfifo(tmp_path / "hw.py")
     with pytest.raises(Rejected, match="not an ordinary file"):
         read_submission(tmp_path)
+
+
+ENTANGLED = {
+    "aliases": "c{j} = c{i}",
+    "functions passed along": "def f{i}(z): return g{i}\nc = f{i}(c)",
+    "star imports": "from m{i} import *\nc = c + g{i}",
+}
+
+
+@pytest.mark.parametrize("line", ENTANGLED.values(), ids=ENTANGLED)
+def test_entangled_code_is_read_up_to_a_limit(grade, line):
+    def program(length):
+        chain = "\n".join(line.format(i=i, j=i + 1) for i in range(length))
+        return f"{chain}\n{SIGMOID}\ndef softmax(z): return c, c{length}"
+
+    assert grade(program(300), "sigmoid").score == 3
+    refused = grade(program(3000), "sigmoid")
+    assert refused.status == "rejected"
+    assert refused.message.startswith("Too many of the code's names depend on each other")

@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import __version__
 from ..errors import Rejected, StaffError
 from ..text import printable
-from ..tuning import ONE_THREAD
+from ..tuning import ONE_THREAD, tune_this_process
 
 STAFF_MISTAKE = 2
 
@@ -134,6 +134,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     os.environ.update(ONE_THREAD)
+    tune_this_process()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     options.workflow_commands = []

@@ -1,7 +1,9 @@
 """grader pack"""
 
 import posixpath
+import tempfile
 from argparse import Namespace
+from pathlib import Path
 
 from ..collect.submission import read_submission
 from ..errors import StaffError
@@ -38,11 +40,13 @@ def run(options: Namespace) -> int:
         and kit.supplied.get(name) != content
         and ".zip/" not in name
     }
-    Program({f"submission/{name}": content for name, content in own.items()}, kit)  # May reject.
-    write_atomically(out, zipped(own))
-
-    files = read_submission(out)
+    with tempfile.TemporaryDirectory() as scratch:
+        # What is checked is the zip itself, and a rejected one replaces no earlier one.
+        (draft := Path(scratch, out.name)).write_bytes(archive := zipped(own))
+        files = read_submission(draft)
     program = Program(files, kit)
+    write_atomically(out, archive)
+
     with Launcher(None) as launcher:
         runs, notes = check_program(kit, ProgramSubject(program, kit, launcher), explains=False)
     items, answers = (

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from .budget import KEPT, Budget
 from .facts import ANY_NAME, Call, Facts, Function
 from .source import Source
 
@@ -29,7 +30,8 @@ class _Summary:
 class Effects:
     """Functions are known by their bare names, across all of a submission's modules."""
 
-    def __init__(self, sources: Iterable[Source], graded: Collection[str]) -> None:
+    def __init__(self, sources: Iterable[Source], graded: Collection[str], budget: Budget) -> None:
+        self.budget = budget
         # What an experiment leaves in a graded function's cache or log is never needed.
         self._graded = graded
         self._functions: dict[str, list[tuple[Source, Function]]] = defaultdict(list)
@@ -60,6 +62,7 @@ class Effects:
             changed |= receiver
         if is_known:
             summary = self._summary(call.name, source, libraries)
+            self.budget.spend(KEPT * len(summary.names))
             changed |= summary.names
             changed |= (call.arguments | receiver) if summary.changes_arguments else set()
         return changed
@@ -69,7 +72,7 @@ class Effects:
             return self._summaries[caller, name]
         summary = self._summaries[caller, name] = _Summary()  # Set first, for recursive functions.
         for home, function in self._functions[name]:
-            body, aliases = function.body, Aliases()
+            body, aliases = function.body, Aliases(self.budget)
             aliases.add(body)
             changed = aliases.widen(self.changed_by(body, home, libraries))
             names = (changed - function.local_names) | (body.binds & body.declared_global)
@@ -81,25 +84,35 @@ class Effects:
 class Aliases:
     """Which names may refer to the object of another name, or to a part of it."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
         self._targets: dict[str, set[str]] = {}
+        self._holders: dict[str, set[str]] = defaultdict(set)
 
     def add(self, facts: Facts) -> None:
         widened = [(name, self.widen(sources - {name})) for name, sources in facts.aliases]
         for name in facts.surely_binds:
-            self._targets.pop(name, None)
+            for target in self._targets.pop(name, ()):
+                self._holders[target].remove(name)
         for name, sources in widened:
+            self._budget.spend(KEPT * len(sources))
             self._targets.setdefault(name, set()).update(sources)
+            for source in sources:
+                self._holders[source].add(name)
 
     def widen(self, names: set[str]) -> set[str]:
         """These names, and those that change when they do."""
         found, waiting = set(names), list(names)
         while waiting:
-            fresh = self._targets.get(waiting.pop(), set()) - found
+            targets = self._targets.get(waiting.pop(), set())
+            self._budget.spend(KEPT + len(targets))
+            fresh = targets - found
             found |= fresh
             waiting += fresh
         return found
 
     def holders(self, names: set[str]) -> set[str]:
         """The names that refer to one of these."""
-        return {name for name, targets in self._targets.items() if targets & names}
+        groups = [self._holders[name] for name in names]
+        self._budget.spend(sum(map(len, groups)))
+        return set[str]().union(*groups)

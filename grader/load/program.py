@@ -1,6 +1,7 @@
 """A submission, understood: where each graded name is, and what must run to get it."""
 
 import ast
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -45,6 +46,7 @@ class Program:
             }
         except RecursionError:
             raise Rejected("The code is nested too deeply to be read.") from None
+        self._slicer.budget.left = math.inf  # The reference is sliced again for every student.
         self._homes, self.conflicts = homes.sources, homes.conflicts
         if self.unreadable and all(map(self.absence, questions)):
             raise Rejected(" ".join(self.unreadable))

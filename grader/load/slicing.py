@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ..worker.lookup import find_module, source_of
+from .budget import KEPT, Budget
 from .effects import OTHER_MODULE, Aliases, Effects
 from .facts import ANY_NAME
 from .source import Source, Statement
@@ -39,7 +40,7 @@ class History:
         self.written: dict[Statement, set[str]] = {}
         self.carried: dict[Statement, frozenset[str]] = {}
         """What the functions that a statement defines or passes on will read when called."""
-        aliases, libraries, borrowed = Aliases(), set[str](), set[str]()
+        aliases, libraries, borrowed = Aliases(effects.budget), set[str](), set[str]()
         for statement in source.statements:
             facts = statement.facts
             libraries -= facts.binds
@@ -53,7 +54,10 @@ class History:
             self.written[statement] = facts.binds | changed
             carried = set(facts.reads_later)
             for name in facts.reads | (self.written[statement] - facts.surely_binds):
-                carried |= self.carried_by(name, statement.position)
+                more = self.carried_by(name, statement.position)
+                effects.budget.spend(KEPT + len(more))
+                carried |= more
+            effects.budget.spend(KEPT * (len(carried) + len(changed)))
             self.carried[statement] = frozenset(carried)
             for name in self.written[statement]:
                 self._writers[name].append(statement)
@@ -80,13 +84,14 @@ class History:
 @lru_cache(64)
 def _supplied_history(source: Source, modules: frozenset[str]) -> History:
     """It is the same for every submission."""
-    return History(source, Effects([source], ()), modules)
+    return History(source, Effects([source], (), Budget()), modules)
 
 
 class Slicer:
     def __init__(self, sources: Mapping[str, Source], graded: Collection[str]) -> None:
-        self.sources = sources
-        self._effects = Effects((s for s in sources.values() if not s.is_supplied), graded)
+        self.sources, self.budget = sources, Budget()
+        own = (source for source in sources.values() if not source.is_supplied)
+        self._effects = Effects(own, graded, self.budget)
         self._supplied = frozenset(key for key, source in sources.items() if source.is_supplied)
         self._histories: dict[Source, History] = {}
 
@@ -119,7 +124,9 @@ class _Search:
             need = self._waiting.pop()
             if need not in self._seen:
                 self._seen.add(need)
+                before = len(self._waiting)
                 self._meet(*need)
+                self._slicer.budget.spend(KEPT * (5 + len(self._waiting) - before))
         return self._found
 
     def _want_finally(self, source: Source, name: str) -> None:

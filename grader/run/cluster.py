@@ -12,7 +12,7 @@ from ..errors import StaffError
 from ..files import Files, fingerprint, write_tree
 from ..kit.kit import Kit
 from ..kit.packing import whole_kit
-from ..tuning import tune_for_grading
+from ..tuning import tune_this_process
 from .grading import Graded, Grader, Task, failed, grader_version
 
 _CONNECT_SECONDS = 15
@@ -82,7 +82,7 @@ def _grade(parcel: _Parcel, task: Task, confined: bool, due_version: str) -> Gra
         if (parcel.version, confined) not in _graders:
             _cleanup.close()
             _graders.clear()
-            tune_for_grading()
+            tune_this_process()
             Finalize(None, _cleanup.close, exitpriority=0)
             folder = Path(_cleanup.enter_context(tempfile.TemporaryDirectory(prefix="precept-")))
             write_tree(folder, parcel.files)

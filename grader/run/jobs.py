@@ -12,7 +12,7 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 
 from ..kit.kit import Kit
-from ..tuning import tune_for_grading
+from ..tuning import tune_this_process
 from .grading import Graded, Grader, Task, failed
 
 _grader: Grader | None = None
@@ -21,7 +21,6 @@ _grader: Grader | None = None
 def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Graded]:
     """In the order that they finish. Tasks are read only as jobs come free."""
     grader.prove()
-    tune_for_grading()
     if jobs == 1:
         yield from map(grader.grade, tasks)
         return
@@ -73,6 +72,7 @@ def _pool(grader: Grader, jobs: int) -> ProcessPoolExecutor:
 
 def _start_job(kit: Kit | Path, confined: bool) -> None:
     global _grader
+    tune_this_process()
     _grader = Grader(kit if isinstance(kit, Kit) else Kit(kit), confined=confined)
     Finalize(None, _grader.__exit__, exitpriority=0)
     threading.Thread(target=_end_with_parent, daemon=True).start()
