@@ -47,40 +47,40 @@ def make_class(kit, folder, size, seed):
     return sorted(folder.iterdir())
 
 
-def grade_class(source, jobs, *, fresh=True, **env):
-    """Seconds, and the peak memory of all its processes together, in MB."""
+def start_grading(source, jobs, *, fresh=True, **env):
     out = source.with_name(f"{source.name}-results")
     if fresh:
         shutil.rmtree(out, ignore_errors=True)
-    command = [
-        sys.executable,
-        "-m",
-        "grader",
-        "grade",
-        "--class",
-        source,
-        "--out",
-        out,
-        "--jobs",
-        str(jobs),
-    ]
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        command,
+    options = "--class", source, "--out", out, "--jobs", str(jobs)
+    return psutil.Popen(
+        [sys.executable, "-m", "grader", "grade", *options],
         cwd=ROOT,
         env=os.environ | env,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    while True:
+
+
+def class_seconds(source, jobs, **options):
+    process = start_grading(source, jobs, **options)
+    seconds, status = timed(process.wait)
+    assert status == 0
+    return seconds
+
+
+def class_seconds_and_memory(source):
+    """The memory is the peak PSS of all processes together, in MB."""
+    process, started, highest, peak = start_grading(source, JOBS), time.perf_counter(), 0, 0
+    while process.poll() is None:
         with contextlib.suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak,
-                sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]),
-            )
-        with contextlib.suppress(psutil.TimeoutExpired):
-            assert process.wait(2) == 0
-            return time.perf_counter() - started, peak / 2**20
+            family = [process, *process.children(recursive=True)]
+            resident = sum(each.memory_info().rss for each in family)
+            if resident > highest:  # PSS is too slow to read five times a second.
+                peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                highest = resident
+        time.sleep(0.2)
+    assert process.returncode == 0
+    return time.perf_counter() - started, peak / 2**20
 
 
 def wrong_as_handed_in(folder):
@@ -123,7 +123,7 @@ def compare(kit, folder, options):
     # The corpora's archives stay, as their download is the network's time. The kit is built anew.
     shutil.rmtree(cold := folder / "cold", ignore_errors=True)
     shutil.copytree(cache_folder() / "archives", cold / "archives")
-    ours, _ = grade_class(folder / "class", JOBS, PRECEPT_CACHE=str(cold))
+    ours = class_seconds(folder / "class", JOBS, PRECEPT_CACHE=str(cold))
     cli("release", "--out", folder / "release", cwd=ROOT)
     shutil.unpack_archive(folder / "release/gradescope.zip", folder / "container/source")
     run(
@@ -155,8 +155,9 @@ def compare(kit, folder, options):
 
 def scale(kit, folder, options):
     paths = make_class(kit, folder / "class", 100, options.seed)
-    (single, _), (double, memory) = (grade_class(folder / "class", jobs) for jobs in (1, JOBS))
-    again, _ = grade_class(folder / "class", JOBS, fresh=False)
+    single = class_seconds(folder / "class", 1)
+    double, memory = class_seconds_and_memory(folder / "class")
+    again = class_seconds(folder / "class", JOBS, fresh=False)
     print(
         f"100 submissions: {single:.1f} s with 1 job; {double:.1f} s and {memory:.0f} MB with {JOBS} ({single / double:.2f} times as fast)"
     )
@@ -174,7 +175,7 @@ def scale(kit, folder, options):
         f"The floor: {floor:.1f} s, so 1 job takes {single / floor:.1f} times the floor", flush=True
     )
     make_class(kit, folder / "large", options.large, options.seed)
-    seconds, peak = grade_class(folder / "large", JOBS)
+    seconds, peak = class_seconds_and_memory(folder / "large")
     print(
         f"{options.large} submissions: {seconds:.0f} s and {peak:.0f} MB ({seconds / double:.2f} and {peak / memory:.2f} times those of 100)"
     )
