@@ -222,6 +222,16 @@ def test_every_kind_of_change_to_an_argument_costs_an_eighth(grade, name, change
     assert losses(grade(solution(code), name)) == {name: 7 / 8}
 
 
+def test_arguments_too_large_for_a_stand_in_are_flagged(grade):
+    code = """
+        import numpy as np
+        def nb_log_joint(*model): return 0
+        def nb_predict(*model): return nb_log_joint(*np.ones((3, 900, 900)))
+    """
+    [flag] = grade(code, "nb_log_joint", "nb_predict").flags
+    assert "nb_log_joint was given more than 8 MB" in flag.message
+
+
 def test_any_callable_counts(grade):
     assert grade("from collections import Counter as custom_features", "custom_features").score == 7
 

@@ -93,8 +93,9 @@ class Confinement:
 
     def enter(self, scratch: Path) -> None:
         if self.method == "landlock":
-            self._shared_rules.apply()
-            _landlock_rules(self._library_homes, scratch).apply()
+            for rules in (self._shared_rules, _landlock_rules(self._library_homes, scratch)):
+                rules.apply()
+                os.close(rules._fd)  # The library leaves it open, and offers no way to close it.
         else:
             self._enter_jail(scratch)
         for limit, most in self._limits.items():

@@ -42,10 +42,12 @@ def stand_in(name: str, parameters: list[str], original: object, ask: Asker) -> 
             if type(value) is not type(default) or repr(value) != repr(default):
                 raise Unserved(f"{name} was given {extra}, which the handout's does not take")
         try:
-            reply = ask(Ask(name, {i: codec.encode(value) for i, value in given.items()}))
+            encoded = {position: codec.encode(value) for position, value in given.items()}
         except codec.Unsendable as error:
             raise Unserved(f"{name} was given something unusual: {error}") from None
-        if reply.raised:
+        if sum(map(len, encoded.values())) > codec.LARGEST_VALUE:
+            raise Unserved(f"{name} was given more than {codec.LARGEST_VALUE >> 20} MB")
+        if (reply := ask(Ask(name, encoded))).raised:
             raise Unserved(f"the right {name} cannot take the arguments that it was given")
         return codec.decode(reply.value)
 
