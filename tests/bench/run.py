@@ -117,40 +117,52 @@ def one_upload_seconds(root, path):
     )[0]
 
 
-def compare(kit, folder, options):
-    paths = make_class(kit, folder / "class", 100, options.seed)
-    sample, peers = paths[: options.sample], Peers(folder, kit)
+def cold_class_seconds(folder):
     # The corpora's archives stay, as their download is the network's time. The kit is built anew.
     shutil.rmtree(cold := folder / "cold", ignore_errors=True)
     shutil.copytree(cache_folder() / "archives", cold / "archives")
-    ours = class_seconds(folder / "class", JOBS, PRECEPT_CACHE=str(cold))
+    return class_seconds(folder / "class", JOBS, PRECEPT_CACHE=str(cold))
+
+
+def upload_seconds(folder, sample):
     cli("release", "--out", folder / "release", cwd=ROOT)
-    shutil.unpack_archive(folder / "release/gradescope.zip", folder / "container/source")
-    run(
-        "bash",
-        folder / "container/source/setup.sh",
-        env={"AUTOGRADER_ROOT": str(folder / "container")},
+    shutil.unpack_archive(
+        folder / "release/gradescope.zip", (root := folder / "container") / "source"
     )
-    upload = statistics.mean(one_upload_seconds(folder / "container", path) for path in sample)
-    print(
-        f"| grader | class of 100, {JOBS} jobs | ratio | one upload | ratio | agrees |\n| --- | --- | --- | --- | --- | --- |"
+    run("bash", root / "source/setup.sh", env={"AUTOGRADER_ROOT": str(root)})
+    return statistics.mean(one_upload_seconds(root, path) for path in sample)
+
+
+def peer_seconds(peer, folder, sample):
+    """The mean for a submission, and on how many functions the peer and Precept differ."""
+    peer(sample[0])  # Compiles its bytecode.
+    with ThreadPoolExecutor(JOBS) as pool:
+        runs = list(pool.map(lambda path: timed(lambda: peer(path)), sample))
+    differing = sum(
+        len(wrong ^ wrong_as_handed_in(folder / "class-results" / path.stem))
+        for path, (_, wrong) in zip(sample, runs, strict=True)
     )
-    print(f"| Precept, from a cold cache | {ours:.0f} s | | {upload:.2f} s | | |", flush=True)
-    for name, peer in peers.all().items():
-        peer(sample[0])  # Compiles its bytecode.
-        with ThreadPoolExecutor(JOBS) as pool:
-            runs = list(pool.map(lambda path, peer=peer: timed(lambda: peer(path)), sample))
-        each = statistics.mean(seconds for seconds, _ in runs)
-        differing = sum(
-            len(wrong ^ wrong_as_handed_in(folder / "class-results" / p.stem))
-            for p, (_, wrong) in zip(sample, runs, strict=True)
-        )
-        verdicts, whole = len(sample) * len(kit.config.questions), each * len(paths) / JOBS
+    return statistics.mean(seconds for seconds, _ in runs), differing
+
+
+def compare(kit, folder, options):
+    paths = make_class(kit, folder / "class", 100, options.seed)
+    sample, our_runs, theirs = paths[: options.sample], [], {}
+    upload = upload_seconds(folder, sample)
+    for name, peer in Peers(folder, kit).all().items():
+        our_runs.append(cold_class_seconds(folder))  # In turns, as a machine's speed drifts.
+        theirs[name] = peer_seconds(peer, folder, sample)
+    ours, verdicts = statistics.median(our_runs), len(sample) * len(kit.config.questions)
+    print(f"| grader | class of 100, {JOBS} jobs | ratio | one upload | ratio | agrees |")
+    print("| --- " * 6 + "|")
+    print(f"| Precept, from a cold cache | {ours:.1f} s | | {upload:.2f} s | | |")
+    for name, (each, differing) in theirs.items():
+        whole = each * len(paths) / JOBS
         print(
-            f"| {name} | {whole:.0f} s | {whole / ours:.1f} | {each:.1f} s | {each / upload:.1f} | {verdicts - differing} of {verdicts} |",
-            flush=True,
+            f"| {name} | {whole:.0f} s | {whole / ours:.1f} | {each:.1f} s | {each / upload:.1f} | {verdicts - differing} of {verdicts} |"
         )
-    print(f"\nPeers graded the first {len(sample)} submissions, and their times are scaled to 100.")
+    print("\nPrecept's time is the median of", ", ".join(f"{each:.1f}" for each in our_runs))
+    print(f"Peers graded the first {len(sample)}, and their times are scaled to 100.", flush=True)
 
 
 def scale(kit, folder, options):
@@ -186,7 +198,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=["compare", "scale", "commands"])
     parser.add_argument(
-        "--sample", type=int, default=8, help="submissions for each peer; a multiple of 4"
+        "--sample", type=int, default=40, help="submissions for each peer; a multiple of 4"
     )
     parser.add_argument("--large", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=2027)
