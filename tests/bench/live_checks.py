@@ -4,6 +4,7 @@ import inspect
 import os
 import pickle
 import sys
+from collections import deque
 from contextlib import redirect_stderr
 from functools import cache
 from pathlib import Path
@@ -37,7 +38,7 @@ def watched(function):
         copies = pickle.loads(before := pickle.dumps(arguments, 5))
         value = function(*copies)
         assert pickle.dumps(copies, 5) == before or same(copies, arguments), "an argument changed"
-        return value
+        return list(value) if isinstance(value, deque) else value  # Any sequence is a pair.
 
     return call
 
