@@ -43,15 +43,16 @@ def run(options: Namespace) -> int:
                 shown.add(result)
             else:
                 stale.append(submission)
+        regraded = {submission.name for submission in stale}
         if class_run:
-            class_run.begin(stale)
+            class_run.begin(regraded)
             results.set_aside_others({submission.name for submission in submissions})
         for result in _graded(options, grader, results, stale):
             shown.add(result)
         if not shown.is_for_student:
             print_summary(console(), shown.lines, len(submissions) - len(stale), options.out)
         if class_run:
-            class_run.finish(quietly=shown.is_for_student)
+            class_run.finish(regraded, quietly=shown.is_for_student)
     has_fault = any(line.status == "error" for line in shown.lines)
     return STAFF_MISTAKE if has_fault else int(shown.is_under)
 

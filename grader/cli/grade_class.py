@@ -1,7 +1,6 @@
 """What `grader grade` does before and after grading, where the folder holds a class."""
 
 from argparse import Namespace
-from collections.abc import Collection
 from contextlib import AbstractContextManager
 
 import msgspec
@@ -32,24 +31,21 @@ class ClassRun:
         """Without a book, some submissions are being graded again into a class's folder."""
         self._out, self._kit = options.out, kit
         self._earlier = read_book(self._out) if (self._out / BOOK_FILE).exists() else None
-        self._regraded: Collection[str] = ()
         if book:
             book.canvas_column = options.canvas_column
             book.follow(self._earlier or book)
             write_book(self._out, book)
 
-    def begin(self, stale: list[Submission]) -> None:
-        self._regraded = {submission.name for submission in stale}
-        withdraw(self._out, self._regraded)
+    def begin(self, regraded: set[str]) -> None:
+        withdraw(self._out, regraded)
 
-    def finish(self, *, quietly: bool) -> None:
+    def finish(self, regraded: set[str], *, quietly: bool) -> None:
         gradebook = Gradebook(self._out, read_book(self._out))
         grades = gradebook.grades()
         export(gradebook, grades)
         export_code(self._out, grades, _base_code(self._kit))
         if not quietly:
-            regraded = [grade for grade in grades if grade.student.submission in self._regraded]
-            print_moves(console(), regraded)
+            print_moves(console(), [g for g in grades if g.student.submission in regraded])
             print_penalty_moves(console(), self._earlier or gradebook.book, gradebook.book)
             print_class(console(), gradebook, grades)
 

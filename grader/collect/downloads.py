@@ -45,9 +45,11 @@ class Upload:
         restored = []
         for entry, original in zip(entries, originals, strict=True):
             is_restorable = original != entry.path and originals.count(original) == 1
-            restored += [replace(entry, path=original)] * is_restorable
+            if is_restorable:
+                restored.append(replace(entry, path=original))
             # A student's own fig-1.png may be what their answer refers to.
-            restored += [entry] * (not is_restorable or not original.endswith(_NEEDED_ONCE))
+            if not (is_restorable and original.endswith(_NEEDED_ONCE)):
+                restored.append(entry)
         return restored
 
 

@@ -9,8 +9,8 @@ KEPT = 10
 
 
 class Budget:
-    def __init__(self, steps: float = MOST_STEPS) -> None:
-        self.left = steps
+    def __init__(self) -> None:
+        self.left: float = MOST_STEPS
 
     def spend(self, steps: int) -> None:
         self.left -= steps

@@ -92,7 +92,7 @@ class StudentObject:
 
 
 def encode_call(target: str | Handle, attribute: str, arguments: Any, keywords: Any) -> bytes:
-    return codec.Encoder(_handle_of).encode([target, attribute, list(arguments), keywords])
+    return _encode([target, attribute, list(arguments), keywords])
 
 
 def _handle_of(value: object) -> Handle:
@@ -101,6 +101,9 @@ def _handle_of(value: object) -> Handle:
     raise StaffError(
         f"a check can pass only plain data to the student, not a {type(value).__name__}"
     )
+
+
+_encode = codec.Encoder(_handle_of).encode
 
 
 def take_exchanges(student: Student) -> list[Exchange]:

@@ -18,17 +18,18 @@ from .synthetic import self_contained, synthetic_class
 REPEATS = 3
 
 
+def once(*arguments, statuses=(0,)):
+    started = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-m", "grader", *map(str, arguments)], cwd=ROOT, capture_output=True
+    )
+    assert done.returncode in statuses, done.stderr
+    return time.perf_counter() - started
+
+
 def seconds(*arguments):
     """The median. Exit code 1 only says that the work has mistakes."""
-    times = []
-    for _ in range(REPEATS):
-        started = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, "-m", "grader", *map(str, arguments)], cwd=ROOT, capture_output=True
-        )
-        times.append(time.perf_counter() - started)
-        assert done.returncode in (0, 1), done.stderr
-    return statistics.median(times)
+    return statistics.median(once(*arguments, statuses=(0, 1)) for _ in range(REPEATS))
 
 
 def submissions(kit, rng):
@@ -66,12 +67,6 @@ def on_submissions(kit, folder, seed):
             ),
         ]
         print(f"| {title} |", *(f"{each:.2f} s |" for each in times), flush=True)
-
-
-def once(*arguments):
-    started = time.perf_counter()
-    cli(*arguments, cwd=ROOT)
-    return time.perf_counter() - started
 
 
 def enlarged(small, large, size):
