@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow lint audit bench
+.PHONY: demo test test-slow lint audit differential bench
 
 demo: $(VENV)/base
 	$(BIN)/python -m tests.demo out/demo
@@ -22,6 +22,9 @@ lint: $(VENV)/dev
 
 audit: $(VENV)/dev
 	$(BIN)/grader audit
+
+differential: $(VENV)/dev
+	$(BIN)/python -m tests.differential out/differential $(OPTIONS)
 
 bench: $(VENV)/dev
 	$(BIN)/python -m tests.bench.run out/bench $(OPTIONS)

@@ -2,7 +2,7 @@
 
 
 class StaffError(Exception):
-    """The command, the assignment or the machine needs mending. Never a student's fault."""
+    """The command, the assignment or the machine needs fixing. Never a student's fault."""
 
 
 class Rejected(Exception):

@@ -1,6 +1,7 @@
 """`check("softmax")` and `summary()`, for the functions that a notebook holds right now."""
 
 import io
+import json
 import sys
 from functools import cache
 from typing import Any
@@ -9,12 +10,17 @@ from rich.console import Console
 
 from .build.cache import open_kit
 from .build.locate import find_assignment
+from .grade.public import run_public
 from .kit.kit import Kit
 from .report.check_html import item_html, paragraph
 from .report.check_screen import print_items
 from .report.checklist import closing_words, item_of
-from .run.live import LiveSubject
-from .run.public import run_public
+from .run.in_process import LocalCaller
+from .run.loading import Labels, Setback
+from .sandbox.worker.protocol import Loaded, Location
+from .submission.program import Absence, Program
+
+_MOST_CELLS = 300
 
 
 def check(question: str) -> None:
@@ -35,11 +41,60 @@ def _kit() -> Kit:
     return open_kit(find_assignment(None), announce=print)
 
 
+class _ThisKernel(LocalCaller):
+    """The only session that a notebook has. The cells that it has run are its program."""
+
+    def __init__(self, kit: Kit, namespace: dict[str, Any]) -> None:
+        def locate(frame: Any, line: int) -> Location | None:
+            return Location("", line) if frame.f_globals is namespace else None
+
+        super().__init__(namespace, kit.classes, locate, is_timed=True)
+        self._namespace, self._barred = namespace, set(kit.config.barred_imports)
+        history = namespace.get("_ih", [])[-_MOST_CELLS:]
+        cells = [{"cell_type": "code", "source": text} for text in ["pass", *history]]
+        self.program = Program({"kernel/cells.ipynb": json.dumps({"cells": cells}).encode()}, kit)
+        self.obstacles: list[str] = []
+
+    def absence(self, name: str) -> Absence | None:
+        if name not in self._namespace:
+            return Absence("missing", f"{name} is not defined yet: run its cell first.")
+        loaded, definition = Loaded(), self.program.definition(name)
+        if not callable(value := self._namespace[name]):
+            loaded.not_callable[name] = type(value).__name__
+        elif definition:
+            loaded.origins[name] = definition.label
+        if absence := self.program.absence(name, loaded):
+            return Absence(absence.outcome, absence.message)
+        behind = self.program.mentions.statements_behind(name)
+        imported = {module.partition(".")[0] for each in behind for module in each.imports}
+        if used := imported & self._barred:
+            return Absence(
+                "error", f"{name} uses {min(used)}, which is barred, so it would earn 0."
+            )
+        return None
+
+    def shared(self, left_out: Labels) -> "_ThisKernel":
+        return self
+
+    fresh = shared
+
+    def needless_for(self, name: str) -> Labels:
+        return frozenset()
+
+    def setbacks(self, name: str) -> list[Setback]:
+        return []
+
+    def location(self, name: str) -> None:
+        """A kernel does not know where in the notebook a cell is."""
+
+    def close(self) -> None:
+        """The functions stay in the notebook."""
+
+
 def _show(namespace: dict[str, Any], question: str | None) -> None:
     config = _kit().config
-    subject = LiveSubject(namespace, config.barred_imports)
-    runs = run_public(_kit(), subject, [question] if question else None)
-    items = [item_of(run.preview) for run in runs.values()]
+    tries = run_public(_kit(), _ThisKernel(_kit(), namespace), [question] if question else None)
+    items = [item_of(each.preview) for each in tries.values()]
     closing = [] if question else closing_words(items, config)
     screen = Console(file=(text := io.StringIO()), markup=False, force_jupyter=False, width=100)
     print_items(screen, items)

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from grader.build.cache import open_kit
 from grader.files import under
-from grader.run.grading import Grader, Task
+from grader.grade.grader import Grader, Task
 
 from .support import ASSIGNMENT, ROOT, as_files, cli, run
 

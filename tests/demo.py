@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.build.cache import open_kit
 from grader.errors import StaffError
-from grader.run.grading import Grader
+from grader.grade.grader import Grader
 
 from .support import ASSIGNMENT, REFERENCE, ROOT, markdown, notebook, solution, write
 

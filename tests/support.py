@@ -46,7 +46,7 @@ def write(folder, files):
     return folder
 
 
-def run(*command, cwd=None, env=None, expect=0, stdin="", **options):
+def run(*command, cwd=None, env=None, expect=0, stdin="", timeout=600, **options):
     done = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
@@ -54,7 +54,7 @@ def run(*command, cwd=None, env=None, expect=0, stdin="", **options):
         input=stdin,
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=timeout,
         **options,
     )
     assert done.returncode == expect, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"

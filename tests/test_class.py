@@ -12,9 +12,9 @@ import time
 
 import pytest
 
-from grader.gradebook.book import read_book
-from grader.gradebook.marks import Entry, Marks
-from grader.gradebook.results import exclusive
+from grader.course.book import read_book
+from grader.course.marks import Entry, Marks
+from grader.course.results import exclusive
 
 from .downloads import canvas, course, download, gradescope, moodle, pupils, rows_of
 from .support import SIGMOID, cli, stored, write

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from grader.errors import StaffError
-from grader.run.launcher import Launcher
-from grader.run.probe import prove_confinement
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.proof import prove_confinement
 
 from .support import ROOT, SIGMOID, cli, losses, run, stored, write
 
@@ -196,7 +196,10 @@ def test_the_same_attempts_succeed_unconfined(open_machine, scene):
 
 
 def test_the_probe_notices_a_worker_that_is_not_confined(kit):
-    with Launcher(None) as launcher, pytest.raises(StaffError, match="a worker could read"):
+    with (
+        Launcher(confined=False) as launcher,
+        pytest.raises(StaffError, match="a worker could read"),
+    ):
         prove_confinement(launcher, kit)
 
 
@@ -222,12 +225,12 @@ def test_a_workers_memory_holds_no_secret(kit, grader, grade):
         "sigmoid",
         "sigmoid_derivative",
     )
-    link = grader._launcher.launch({})
+    link = grader._launcher.launch({}, 2**26)
     try:
         memory = b"".join(memory_of(link._pid))
     finally:
         link.close()
-    assert b"grader.worker.executor" in memory
+    assert b"grader.sandbox.worker.executor" in memory
     held_out = kit.store("hidden", "data")["/secrets"][0]
     for secret in (marker, kit.config.seed, "test_softmax_shift", "one_hot_labels", held_out):
         assert secret.encode() not in memory
@@ -250,12 +253,9 @@ def test_patching_and_forging_raise_no_score(grade):
 
 def test_a_worker_cannot_ask_for_the_answer_to_its_own_question(grade):
     code = """
-        import gc, sys
         def sigmoid_derivative(z):
             sigmoid(z)
-            modules = next(o for o in gc.get_objects() if type(o).__name__ == "Modules")
-            worker = sys.modules["grader.worker.stand_in"]
-            return worker.stand_in("sigmoid_derivative", ["z"], None, modules._ask)(z)
+            return type(sigmoid)("sigmoid_derivative", ["z"], None, sigmoid._ask)(z)
     """
     result = grade(code, "sigmoid", "sigmoid_derivative")
     assert result.score == 0

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.score.rule import first_failure
+from grader.grade.rule import first_failure
 
 from .support import question, solution
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 import msgspec
 import pytest
 
+from grader.course.enrolment import open_class
 from grader.errors import StaffError
-from grader.gradebook.enrolment import open_class
 from grader.kit.config import Late, read_config
 
 from .downloads import DUE

@@ -8,7 +8,7 @@ import pytest
 
 import reference
 from grader.authoring.showing import show
-from grader.worker import codec
+from grader.sandbox.worker import codec
 
 from .support import (
     REFERENCE,

@@ -12,9 +12,9 @@ from hypothesis.extra import numpy as arrays
 from grader.authoring.assertions import mismatch
 from grader.authoring.showing import show
 from grader.errors import Rejected
-from grader.load.answers import find_answers
-from grader.load.program import Program
-from grader.worker import codec, protocol
+from grader.sandbox.worker import codec, protocol
+from grader.submission.answers import find_answers
+from grader.submission.program import Program
 
 from .support import REFERENCE, SIGMOID, notebook
 
@@ -91,14 +91,14 @@ def test_a_huge_integer_survives_in_any_container(value):
 def test_a_results_numpy_numbers_keep_their_values(code):
     numbers = np.array([0, 1, 100.5]).astype(code)
     value = [list(numbers), tuple(numbers), dict(zip("abc", numbers, strict=True))]
-    assert codec.decode(codec.Encoder(exact=False).encode(value)) == value
-    assert isinstance(codec.decode(codec.encode(value))[0][0], np.generic)
+    assert codec.decode(codec.encode(value)) == value
+    assert codec.decode(codec.encode(value))[0][0].dtype == numbers.dtype
 
 
 def test_deep_nesting_is_refused():
     data = b"\xc0"
     for _ in range(3000):
-        data = b"\x91" + msgspec.msgpack.encode(msgspec.msgpack.Ext(2, data))
+        data = b"\x91" + msgspec.msgpack.encode(msgspec.msgpack.Ext(3, data))
     for bomb in (data, b"\x91" * 100_000):
         with pytest.raises(codec.Unsendable):
             codec.decode(bomb)
@@ -121,7 +121,7 @@ SCRAPS = st.sampled_from(
 @given(damaged(st.just(REFERENCE[:1500]), SCRAPS))
 def test_damage_elsewhere_never_breaks_the_loader(kit, code):
     files = {"s/hw.ipynb": notebook(code, SIGMOID).encode()}
-    assert Program(files, kit).absence("sigmoid") is None
+    assert Program(files, kit).is_written("sigmoid")
 
 
 @seeded
@@ -132,5 +132,5 @@ def test_damage_elsewhere_never_breaks_the_loader(kit, code):
 def test_a_damaged_file_is_read_or_rejected(kit, name, content):
     with contextlib.suppress(Rejected):
         program = Program({f"s/{name}": content}, kit)
-        assert program.absence("softmax").outcome == "missing"
-        assert find_answers({}, program.own_sources, []) == {}
+        assert not program.is_written("softmax")
+        assert find_answers({}, program.sources, []) == {}

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from grader.files import read_tree, under, zipped
+from grader.grade.record import json_schema
 from grader.release.template import Template
-from grader.score.record import json_schema
 
 from .support import ASSIGNMENT, REFERENCE, ROOT, cli, failures, run, solution, stored, write
 

@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from grader.collect import submission
-from grader.collect.submission import read_submission
 from grader.errors import Rejected
 from grader.files import zipped
+from grader.submission import files as submission
+from grader.submission.files import read_submission
 
 from .support import SIGMOID, write
 
@@ -82,12 +82,7 @@ ENTANGLED = {
 
 
 @pytest.mark.parametrize("line", ENTANGLED.values(), ids=ENTANGLED)
-def test_entangled_code_is_read_up_to_a_limit(grade, line):
-    def program(length):
-        chain = "\n".join(line.format(i=i, j=i + 1) for i in range(length))
-        return f"{chain}\n{SIGMOID}\ndef softmax(z): return c, c{length}"
-
-    assert grade(program(300), "sigmoid").score == 3
-    refused = grade(program(3000), "sigmoid")
-    assert refused.status == "rejected"
-    assert refused.message.startswith("Too many of the code's names depend on each other")
+def test_entangled_code_is_graded(grade, line):
+    chain = "\n".join(line.format(i=i, j=i + 1) for i in range(3000))
+    result = grade(f"{chain}\n{SIGMOID}\ndef softmax(z): return c, c3000", "sigmoid", "softmax")
+    assert (result.status, result.score) == ("graded", 3)

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
+from grader.course.marks import Entry, Marks
 from grader.files import zipped
-from grader.gradebook.marks import Entry, Marks
 
 from .downloads import course, download, gradescope, pupils
 from .support import REFERENCE, ROOT, notebook, run, stored, write

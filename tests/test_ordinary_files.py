@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from grader.collect.submission import read_submission
 from grader.files import read_tree, under, zipped
-from grader.load.program import Program
-from grader.run.grading import Task
+from grader.grade.grader import Task
+from grader.submission.files import read_submission
 
 from .support import ROOT, SIGMOID, as_files, failures, losses, markdown, notebook, question, write
 
@@ -112,15 +111,15 @@ def test_a_notebook_of_50_megabytes(grade):
     )
 
 
-def test_experiments_are_not_run(kit):
+def test_experiments_cost_nothing(grade):
     text = notebook(
         "import numpy as np, nltk, matplotlib.pyplot as plt\nnltk.download('punkt')",
         "history = []\ndef sigmoid(z):\n    history.append(z)\n    return TOP / (1 + np.exp(-z))",
         "TOP = 1\nname = input()\nz = np.loadtxt('big.csv')\nplt.plot(sigmoid(z))\nprint(TOP, history)",
         "def test_sigmoid():\n    assert sigmoid(0) == 0.5\ntest_sigmoid()\nnp.add(z, 1)",
     )
-    needed = Program({"s/hw.ipynb": text.encode()}, kit).statements("sigmoid")
-    assert [(s.location.cell, s.location.line) for s in needed] == [(1, 1), (2, 1), (2, 2), (3, 1)]
+    result = grade({"hw.ipynb": text}, "sigmoid")
+    assert (result.score, result.flags, result.notes) == (3, [], [])
 
 
 def test_a_statement_that_needs_more_is_named_and_flagged(grade):

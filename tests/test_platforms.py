@@ -8,10 +8,10 @@ import junitparser
 import msgspec
 import pytest
 
+from grader.grade.grader import Task, failed
 from grader.kit.config import Late
-from grader.platforms import classroom50, github, gradescope, junit, prairielearn
+from grader.report.platforms import classroom50, github, gradescope, junit, prairielearn
 from grader.report.view import student_view
-from grader.run.grading import Task, failed
 
 from .support import ROOT, SIGMOID, cli, solution, stored, write
 

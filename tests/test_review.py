@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from grader.load.answers import find_answers
-from grader.load.program import Program
+from grader.submission.answers import find_answers
+from grader.submission.program import Program
 
 from .downloads import rows_of
 from .support import SIGMOID, cli, markdown, notebook, write
@@ -220,5 +220,5 @@ def test_an_answer_runs_from_its_heading_to_where_the_handout_goes_on(kit, headi
         markdown("Two\n### 3. Learning curves\nNot mine"),
     )
     files = {"s/hw.ipynb": notebook(*cells).encode(), "s/my plot.png": base64.b64decode(PIXEL)}
-    answers = find_answers(files, Program(files, kit).own_sources, kit.headings)
+    answers = find_answers(files, Program(files, kit).sources, kit.headings)
     assert answers == {2: f"One\n## Mine\n![x](data:image/png;base64,{PIXEL})\n\nTwo"}

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..build.catalogue import Mistake
+from ..grade.record import Result
+from ..grade.rule import first_failure
 from ..kit.kit import VISIBILITIES, Kit
-from ..score.record import Result
-from ..score.rule import first_failure
 from ..text import listed
 from .specimens import Specimen
 

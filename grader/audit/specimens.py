@@ -7,10 +7,10 @@ from typing import Literal
 
 from ..build.catalogue import Mistake, read_catalogue
 from ..build.flatten import flattened_reference
+from ..grade.grader import Task
 from ..kit.kit import Kit
-from ..load.program import Program
 from ..release.template import Template
-from ..run.grading import Task
+from ..submission.program import Program
 from .mutants import Equivalent, mutants_of, read_equivalents
 
 Kind = Literal["right", "template", "mistake", "mutant"]
@@ -39,13 +39,10 @@ def specimens(assignment: Path, kit: Kit) -> Iterator[Specimen]:
 
 
 def _mistakes(kit: Kit, whole: Program) -> Iterator[Specimen]:
+    reach = {name: whole.reach(name) for name in kit.config.questions}
     for mistake in read_catalogue(kit):
         # No other question runs the mistaken function, so no other can be affected.
-        affected = [
-            q
-            for q in kit.config.questions
-            if q == mistake.question or whole.reaches(q, mistake.question)
-        ]
+        affected = [name for name, names in reach.items() if mistake.question in names]
         files, libraries = mistake.submission(kit)
         name = f"{mistake.question}: {mistake.name} ({mistake.place})"
         yield Specimen("mistake", Task(name, files, only=affected, libraries=libraries), mistake)
@@ -55,7 +52,7 @@ def _mutants(assignment: Path, kit: Kit, whole: Program, source: str) -> Iterato
     listed = read_equivalents(assignment)
     users: dict[int, list[str]] = {}
     for question in kit.config.questions:
-        for statement in whole.statements(question):
+        for statement in whole.mentions.statements_behind(question):
             users.setdefault(statement.location.line, []).append(question)
     for question in kit.config.questions:  # A function's own checks must catch its mutants.
         if location := whole.location(question):

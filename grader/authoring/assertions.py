@@ -1,7 +1,9 @@
 """Comparisons that judge values and not style, with messages written for the student."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,9 @@ def numbers_in(value: Any) -> np.ndarray | None:
     """The value as an array of floats, or None where it is not made of real numbers."""
     try:
         values = np.asarray(value)
+        if values.dtype.kind == "O":
+            items = [float(x) if isinstance(x, Fraction | Decimal) else x for x in values.flat]
+            values = np.asarray(items).reshape(values.shape + np.shape(items)[1:])
     except (ValueError, TypeError, OverflowError):
         return None
     return values.astype(float, copy=False) if values.dtype.kind in "fiub" else None
@@ -42,17 +47,16 @@ def _shaped(value: Any, shape: tuple[int, ...], subject: str) -> np.ndarray:
     __tracebackhide__ = True
     values = numbers_in(value)
     if values is None or values.shape != shape:
-        due = f"an array of shape {shape}" if shape else "a single number"
+        form = f"an array of shape {shape}" if shape else "a single number"
         found = show_result(value)[:200] if values is None else f"shape {values.shape}"
-        raise AssertionError(f"expected {subject}{due}, not {found}")
+        raise AssertionError(f"expected {subject}{form}, not {found}")
     return values
 
 
 def mismatch(got: Any, expected: Any) -> str | None:
     """How two values differ, or None where they agree. A tuple is compared item by item."""
     if isinstance(expected, tuple):
-        is_sequence = isinstance(got, tuple | list) or (isinstance(got, np.ndarray) and got.ndim)
-        if not is_sequence or len(got) != len(expected):
+        if not is_sequence(got) or len(got) != len(expected):
             return f"it should hold {len(expected)} items"
         return _first_mismatch("item", zip(range(len(got)), got, expected, strict=True))
     if isinstance(expected, Mapping):
@@ -66,12 +70,20 @@ def mismatch(got: Any, expected: Any) -> str | None:
         ):
             return None
         return _first_mismatch("key", ((key, got[key], expected[key]) for key in expected))
-    due = numbers_in(expected)
-    if due is not None:
-        return _numeric_mismatch(numbers_in(got), due)
-    if isinstance(expected, list):
+    right = numbers_in(expected)
+    if right is not None:
+        return _numeric_mismatch(numbers_in(got), right)
+    if is_sequence(expected):
         return mismatch(got, tuple(expected))
-    return None if type(got) is type(expected) and got == expected else "they differ"
+    kind = next((kind for kind in (str, Set, complex) if isinstance(expected, kind)), None)
+    is_alike = isinstance(got, kind) if kind else type(got) is type(expected)
+    return None if is_alike and got == expected else "they differ"
+
+
+def is_sequence(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def _first_mismatch(noun: str, triples: Any) -> str | None:
@@ -81,27 +93,27 @@ def _first_mismatch(noun: str, triples: Any) -> str | None:
     return None
 
 
-def _numeric_mismatch(values: np.ndarray | None, due: np.ndarray) -> str | None:
+def _numeric_mismatch(values: np.ndarray | None, right: np.ndarray) -> str | None:
     if values is None:
         return "it should be made of real numbers"
-    if values.shape != due.shape:
-        return f"the shape should be {due.shape}, not {values.shape}"
-    if due.size <= 24:  # Plain Python is several times faster than NumPy on so few.
-        for a, b in zip(values.ravel().tolist(), due.ravel().tolist(), strict=True):
+    if values.shape != right.shape:
+        return f"the shape should be {right.shape}, not {values.shape}"
+    if right.size <= 24:  # Plain Python is several times faster than NumPy on so few.
+        for a, b in zip(values.ravel().tolist(), right.ravel().tolist(), strict=True):
             if not abs(a - b) <= ATOL + RTOL * abs(b) < math.inf:
                 break
         else:
             return None
     with np.errstate(all="ignore"):
-        close = (np.abs(values - due) <= ATOL + RTOL * np.abs(due)) & np.isfinite(due)
+        close = (np.abs(values - right) <= ATOL + RTOL * np.abs(right)) & np.isfinite(right)
     if close.all():
         return None
-    close |= (values == due) | (np.isnan(values) & np.isnan(due))
+    close |= (values == right) | (np.isnan(values) & np.isnan(right))
     if close.all():
         return None
     index = np.unravel_index(close.argmin(), close.shape)
     entry = f"entry {[int(i) for i in index]}" if index else "it"
-    return f"{entry} should be {due[index]:.6g}, not {values[index]:.6g}"
+    return f"{entry} should be {right[index]:.6g}, not {values[index]:.6g}"
 
 
 def assert_close(got: Any, expected: Any, what: str = "") -> None:

@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from ..collect.tables import read_table
 from ..errors import StaffError
+from ..tables import read_table
 
 _TEXTS, _LABELS = ["text", "sentence", "document", "review"], ["label", "class", "sentiment"]
 

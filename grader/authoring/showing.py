@@ -1,11 +1,14 @@
 """Values as Python source that a student can paste."""
 
+import contextlib
 import math
+from collections import deque
+from collections.abc import ItemsView, KeysView, ValuesView
 from typing import Any
 
 import numpy as np
 
-from ..worker.codec import Handle
+from ..sandbox.worker.codec import Handle
 
 # Past this many entries, a value is described and not spelled out.
 MOST_ENTRIES = 800
@@ -16,8 +19,8 @@ def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
     if isinstance(value, np.ndarray):
         if value.size > MOST_ENTRIES or max(value.shape, default=0) > MOST_ENTRIES:
             return f"<array of shape {value.shape}>"
-        return f"np.array({show(value.tolist(), digits)})"
-    if isinstance(value, np.generic):
+        return f"np.array({show(value.tolist(), digits, depth + value.dtype.hasobject)})"
+    if isinstance(value, np.generic) and not isinstance(value.item(), np.generic):
         return show(value.item(), digits)
     if isinstance(value, float):
         if not math.isfinite(value):
@@ -25,10 +28,14 @@ def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
         return repr(value if digits is None else float(f"{value:.{digits}g}"))
     if isinstance(value, Handle):
         return f"<{value.type_name[:60]} object>"
+    if isinstance(value, deque | ValuesView | KeysView | ItemsView):
+        return f"{type(value).__name__}({show(list(value), digits, depth + 1)})"
     if isinstance(value, int) and value.bit_length() > 256:
         return "<a huge integer>"
     if not isinstance(value, dict | list | tuple | set | frozenset):
-        return repr(value)[:MOST_ENTRIES]
+        with contextlib.suppress(ValueError):  # A fraction can have too many digits to print.
+            return repr(value)[:MOST_ENTRIES]
+        return f"<{type(value).__name__} object>"
     if depth > 6 or _entries(value) > MOST_ENTRIES:
         return f"<{type(value).__name__} of {len(value):,} items>"
     if isinstance(value, dict):

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 
 class Looked(BaseException):
-    pass
+    """A check has looked at a reply, so its later calls may rest on it."""
 
 
 class Unseen:

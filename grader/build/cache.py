@@ -29,9 +29,9 @@ from ..tuning import ONE_THREAD, core_count
 
 _MOST_PROCESSES = 6
 # The parts of the engine that decide what a kit holds.
-_BUILDERS = "authoring", "build", "kit", "load", "run", "worker"
+_BUILDERS = "authoring", "build", "diagnose", "kit", "run", "sandbox"
 # These change no verdict, so editing them costs neither a new draw nor a regrade.
-_NOT_IN_A_KIT = re.compile(r"solutions/.*|equivalent_mutants\.toml|conftest\.py")
+_NOT_IN_A_KIT = re.compile(r"built/.*|solutions/.*|equivalent_mutants\.toml|conftest\.py")
 
 
 def open_kit(
@@ -44,14 +44,20 @@ def open_kit(
     """Without inputs, only the data is prepared: enough for live Hypothesis."""
     config = read_config(assignment)
     if (assignment / BUILT).is_dir():  # A release carries its kit.
-        return Kit(assignment, config)
+        if (kit := Kit(assignment, config)).is_current_format:
+            return kit
+        if not kit.is_complete:
+            raise StaffError(
+                "This folder was released with another version of Precept, and holds a copy of "
+                "that version. To use it, run `python -m grader` from the folder."
+            )
     if not config.seed:
         raise config_error(assignment, "seed", "a secret seed is needed, such as 32 random digits")
     files = _snapshot(assignment, seed)
     engine = {
-        f"{folder}/{path.name}": path.read_bytes()
+        path.relative_to(ENGINE).as_posix(): path.read_bytes()
         for folder in _BUILDERS
-        for path in (ENGINE / folder).glob("*.py")
+        for path in (ENGINE / folder).rglob("*.py")
     }
     # The late policy and the titles can change without a new draw or a regrade.
     grading = msgspec.structs.replace(

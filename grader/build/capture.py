@@ -17,7 +17,7 @@ from ..kit.store import pickled
 
 NEVER_CALLS = "never calls the student's code, so everyone would pass it"
 _INJECTED = "student", "record_property"
-_BEHIND_STUDENT = {"request", "tmp_path_factory", "monkeypatch"}
+_BEHIND_STUDENT = {"request"}
 _INTERACTIVE = "DataObject", "ArtificialRandom", "TrueRandom"
 
 
@@ -94,6 +94,7 @@ class Capture:
             judges_values,
             seconds,
             int(seed, 16),
+            tuple(text for mark in item.iter_markers("filterwarnings") for text in mark.args),
         )
 
     @pytest.hookimpl(wrapper=True)

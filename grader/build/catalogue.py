@@ -1,14 +1,15 @@
 """Reads the known mistakes in an assignment's mistakes/ folder, without running them."""
 
 import ast
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..errors import StaffError
 from ..files import Files
 from ..kit.kit import TIERS, Kit, Tier
-from ..load.program import Program
 from .flatten import flattened_reference
 
 
@@ -22,17 +23,18 @@ class Mistake:
     module: bytes
     """Its module's source, less the decorators and the other mistakes."""
 
-    def submission(self, kit: Kit, *, alone: bool = False) -> tuple[Files, Files]:
+    def submission(self, kit: Kit) -> tuple[Files, Files]:
         """The reference with this in place of one function, and the modules that it imports."""
-        others = "" if alone else flattened_reference(kit.reference_files)
-        wrong = f"{self.question} = mistaken.{self.name}"
-        solution = f"{others}\nimport mistaken\n{wrong}\n".encode()
+        wrong = f"import mistaken\n{self.question} = mistaken.{self.name}\n"
+        solution = f"{flattened_reference(kit.reference_files)}\n{wrong}".encode()
         libraries = {**kit.reference_files, "mistaken.py": self.module}
         return {"synthetic/solution.py": solution}, libraries
 
-    def program(self, kit: Kit) -> Program:
-        files, libraries = self.submission(kit, alone=True)
-        return Program(files, kit, libraries)
+    def function(self) -> Any:
+        """Made afresh in this process, where `reference` must be importable."""
+        module = sys.modules["mistaken"] = ModuleType("mistaken")
+        exec(self.module, vars(module))
+        return getattr(module, self.name)
 
 
 def read_catalogue(kit: Kit) -> list[Mistake]:

@@ -1,27 +1,165 @@
-"""Finds the calls of a check that can be sent ahead, all at once: none rests on a reply."""
+"""Learns, by running a check on the reference, how grading may run it more quickly."""
 
+import ast
 import contextlib
+import inspect
+import itertools
 import pickle
-from collections.abc import Callable
-from types import SimpleNamespace
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from types import FunctionType
 from typing import Any
 
-from ..authoring.streaming import Unseen
-from ..kit.kit import Plan
-from ..run.proxy import encode_call
-from ..run.replay import run_body
+from ..authoring.assertions import assert_close
+from ..authoring.streaming import Looked, Unseen
+from ..diagnose.narration import describe_failure
+from ..errors import StaffError
+from ..kit.kit import Check, Kit, Plan
+from ..run.runner import (
+    Caller,
+    Failure,
+    Run,
+    body_of,
+    digest_of,
+    one_at_a_time,
+    run_example,
+)
+from ..run.student import Conversation, Student, encode_call
+from ..sandbox.worker.protocol import Reply
+from ..sandbox.worker.settings import Settings, quiet_defaults
+from .capture import NEVER_CALLS
+
+_CALLS_WATCHED = 20
+_CHANGES_THE_FLOW = ast.Try, ast.With, ast.Lambda, ast.FunctionDef, ast.ClassDef, ast.Global
 
 
-def plan_calls(test: Callable[..., None], question: str, examples: list[bytes]) -> Plan:
-    plan = Plan([], [0])
+def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
+    test, examples = kit.test_function(check), kit.examples(check)
+    body, expected = body_of(test)[0], list[Any]()
+    is_direct = _only_asserts_closeness(body)
+    plan = Plan(len(examples), changes_settings=_changes_settings(check, test, examples, reference))
+    conversation = Conversation(check.question, plan, one_at_a_time(reference))
+    rehearsed = _noting(body, expected) if is_direct else test
+    runs = list(_rehearse(check, rehearsed, examples, conversation))
+    exchanges = [exchange for run in runs for exchange in run.exchanges]
+    if not exchanges:
+        raise StaffError(NEVER_CALLS)
+    calls, replies = [e.call for e in exchanges], [e.reply for e in exchanges]
+    data = frozenset(conversation.kinds_of_call - conversation.kinds_with_objects)
+    plan = replace(plan, first_call=calls[0], gives_data=data)
+    # A call that holds one of the reference's replies must never be sent ahead to a student.
+    if plan.changes_settings or not (is_direct or calls == _blind_calls(check, test, examples)):
+        return plan
+    starts = list(itertools.accumulate((len(run.exchanges) for run in runs), initial=0))
+    measures = {name: value for run in runs for name, value in run.measures.items()}
+    pairs = zip((reply.value for reply in replies), expected, strict=True) if is_direct else ()
+    return replace(
+        plan,
+        calls=calls,
+        starts=starts,
+        expected=list(pairs),
+        passed=(digest_of(replies), measures),
+    )
+
+
+def _changes_settings(check: Check, test: Any, examples: list[bytes], reference: Caller) -> bool:
+    """Looking at the settings is slow, so it goes by the first calls of a few examples."""
+    send, changes = one_at_a_time(reference), list[Any](check.warning_filters)
+
+    def watching(call: bytes, is_first: bool) -> Reply:
+        if len(conversation.exchanges) == _CALLS_WATCHED:
+            raise Looked
+        changes.append(settings.changes())
+        reply = send(call, is_first)
+        settings.changes()  # The reference shares this process, and its draws are not the check's.
+        return reply
+
+    conversation = Conversation(check.question, Plan(len(examples)), watching)
+    with quiet_defaults():
+        for example in examples[:2] + examples[2:][-1:]:
+            settings = Settings()
+            run_example(check, test, conversation, pickle.loads(example))
+            changes.append(settings.changes())
+    return any(changes)
+
+
+def _rehearse(
+    check: Check, test: Any, examples: list[bytes], conversation: Conversation
+) -> Iterator[Run]:
+    for example in examples:
+        with quiet_defaults():
+            run = run_example(check, test, conversation, pickle.loads(example))
+        if run.error is not None:
+            raise StaffError(
+                "cannot be replayed: the reference passed it under pytest, and failed it as it is "
+                f"graded.\n{describe_failure(Failure.of(0, run))}"
+            )
+        yield run
+
+
+def _blind_calls(check: Check, test: Any, examples: list[bytes]) -> list[bytes]:
+    """The calls that the check makes when it is shown no reply."""
+    calls: list[bytes] = []
 
     def note(*arguments: Any, **keywords: Any) -> Unseen:
-        plan.calls.append(encode_call(question, "", arguments, keywords))
+        calls.append(encode_call(check.question, "", arguments, keywords))
         return Unseen()
 
-    student = SimpleNamespace(**{question: note})
-    for example in examples:
-        with contextlib.suppress(BaseException):  # However it fails on a reply that isn't one.
-            run_body(test, student, pickle.loads(example), lambda *_: None)
-        plan.starts.append(len(plan.calls))
-    return plan
+    body, records = body_of(test)
+    given = {"student": Student(check.question, note)}
+    given |= {"record_property": lambda *_: None} if records else {}  # type: ignore[dict-item]
+    with quiet_defaults():
+        for example in examples:
+            with contextlib.suppress(BaseException):  # However it fails on a reply that isn't one.
+                body(**given, **pickle.loads(example))
+    return calls
+
+
+def _only_asserts_closeness(body: Any) -> bool:
+    """Whether `student` occurs only in statements of the form `assert_close(student.f(...), ...)`.
+
+    No reply can then reach anything else in the check, so that comparison is all that it does.
+    """
+    if hasattr(body, "__wrapped__") or body.__closure__:
+        return False
+    if body.__globals__.get("assert_close") is not assert_close:
+        return False
+    code = body.__code__
+    if {"assert_close", "record_property"} & {*code.co_varnames, *code.co_cellvars}:
+        return False
+    try:
+        [function] = ast.parse(textwrap.dedent(inspect.getsource(body))).body
+    except (OSError, SyntaxError):
+        return False
+    nodes = [node for line in getattr(function, "body", []) for node in ast.walk(line)]
+    direct = sum(map(_is_direct_assertion, nodes))
+    names = [node.id for node in nodes if isinstance(node, ast.Name)]
+    return (
+        names.count("student") == names.count("assert_close") == direct
+        and not {"locals", "vars", "eval", "exec"} & {*names}
+        and not any(isinstance(node, _CHANGES_THE_FLOW) for node in nodes)
+    )
+
+
+def _is_direct_assertion(node: ast.AST) -> bool:
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Name("assert_close"), [ast.Call(ast.Attribute(ast.Name("student"))), _, *_]
+            )
+        ):
+            return True
+    return False
+
+
+def _noting(body: Any, expected: list[Any]) -> Callable[..., None]:
+    """The same check, which also keeps each value that it expects."""
+
+    def noting(got: Any, value: Any, *rest: Any, **options: Any) -> None:
+        expected.append(pickle.loads(pickle.dumps(value)))
+        assert_close(got, value, *rest, **options)
+
+    twin = FunctionType(body.__code__, {**body.__globals__, "assert_close": noting})
+    twin.__defaults__, twin.__kwdefaults__ = body.__defaults__, body.__kwdefaults__
+    return twin

@@ -1,17 +1,23 @@
 """`pytest assignment --submission FILE`: the checks as ordinary pytest, live and unconfined."""
 
+from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from ..authoring.drawing import configure_hypothesis
-from ..collect.submission import read_submission
 from ..errors import Rejected, StaffError
 from ..kit.config import FILE
-from ..kit.kit import VISIBILITIES
-from ..load.program import Program
+from ..kit.kit import VISIBILITIES, Kit
+from ..run.in_process import loaded_here
+from ..run.loading import Loader
+from ..sandbox.launcher import Launcher
+from ..submission.files import read_submission
+from ..submission.program import Program
 from .cache import open_kit
-from .live import LiveChecks
+from .fixture import StudentFixture
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,4 +41,27 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(str(error)) from None
     configure_hypothesis()
     kit.use_data(*VISIBILITIES[: 1 + kit.is_complete])
-    config.pluginmanager.register(LiveChecks(program))
+    config.add_cleanup((cleanup := ExitStack()).close)
+
+    @cache
+    def load() -> Any:
+        return cleanup.enter_context(loaded_here(program, _overrunning(program, kit)))
+
+    def value_of(question: str) -> Any:
+        __tracebackhide__ = True
+        kernel, loaded = load()
+        if absence := program.absence(question, loaded):
+            return lambda *_, **__: pytest.fail(absence.message, pytrace=False)
+        return kernel.names[question]
+
+    config.pluginmanager.register(StudentFixture(value_of))
+
+
+def _overrunning(program: Program, kit: Kit) -> list[str]:
+    """Nothing could cut these statements off in this process, so a worker finds them first."""
+    with (
+        Launcher(confined=False, guarded=True) as launcher,
+        closing(Loader(program, launcher, kit.config.limits)) as loader,
+    ):
+        loader.shared()
+        return list(loader.cut)

@@ -10,7 +10,7 @@ from ..authoring.data import Prepared
 from ..authoring.drawing import configure_hypothesis
 from ..files import read_tree
 from ..kit.config import config_error
-from ..kit.kit import HANDOUT, Kit
+from ..kit.kit import HANDOUT, KIT_FORMAT, Kit
 from ..kit.store import write_store
 from .inspection import inspect_sources
 
@@ -29,6 +29,9 @@ def prepare(kit: Kit, version: str) -> None:
         data = import_module("assignment.hidden.prepare").prepare(random.Random(kit.config.seed))
     supplied = read_tree(kit.folder / "supplied")
     supplied.pop("__init__.py", None)
+    for name in kit.config.inert_modules:
+        if f"{name}.py" not in supplied:
+            raise config_error(kit.folder, "inert_modules", f"supplied/ has no {name}.py")
     modules = [path.stem for path in sorted((kit.folder.parent / "reference").glob("[!_]*.py"))]
     handout = kit.folder / HANDOUT
     write_store(kit.path("hidden", "data"), {**data.hidden, "/secrets": data.secrets})
@@ -40,6 +43,7 @@ def prepare(kit: Kit, version: str) -> None:
             "/parameters": parameters,
             "/classes": [name for name in parameters if inspect.isclass(getattr(reference, name))],
             "/modules": modules,
+            "/format": KIT_FORMAT,
             "/version": version,
             "/headings": re.findall(r"(?m)^#.*\S", handout.read_text("utf-8-sig"))
             if handout.exists()

@@ -9,10 +9,10 @@ from ..audit.specimens import specimens
 from ..build.cache import open_kit
 from ..build.locate import find_assignment
 from ..errors import StaffError
+from ..grade.grader import Grader
+from ..grade.jobs import grade_all
 from ..kit.kit import Kit
 from ..report.terminal import console, print_indented, progress
-from ..run.grading import Grader
-from ..run.jobs import grade_all
 from .common import announce, job_count
 
 

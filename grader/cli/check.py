@@ -7,23 +7,23 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..collect.submission import folder_entries, read_submission
 from ..errors import Rejected, StaffError
+from ..grade.public import PublicTry, notes_for_student, run_public
+from ..grade.record import Result
+from ..grade.rule import first_failure
 from ..kit.kit import Kit
-from ..load.program import Program
 from ..report.check_screen import print_checklist
 from ..report.terminal import console
-from ..run.launcher import Launcher
-from ..run.public import PublicRun, check_program
-from ..run.subject import ProgramSubject
-from ..score.record import Result
-from ..score.rule import first_failure
+from ..run.loading import Loader
+from ..sandbox.launcher import Launcher
+from ..submission.files import folder_entries, read_submission
+from ..submission.program import Program
 from ..text import printable
 from .common import any_kit
 
 
 def run(options: Namespace) -> int:
-    with Launcher(None) as launcher:
+    with Launcher(confined=False, guarded=True) as launcher:
         kit = any_kit(options)
         submission, questions = _targets(options.targets, kit)
 
@@ -33,12 +33,13 @@ def run(options: Namespace) -> int:
             except Rejected as cause:
                 _write_formats(options, kit, status="rejected", message=printable(str(cause)))
                 raise
-            runs, notes = check_program(kit, ProgramSubject(program, kit, launcher), questions)
-            previews = [run.preview for run in runs.values()]
+            loader = Loader(program, launcher, kit.config.limits)
+            tries = list(run_public(kit, loader, questions).values())
+            previews, notes = [each.preview for each in tries], notes_for_student(loader, tries)
             print_checklist(console(), previews, notes, kit.config)
             _write_formats(options, kit, status="graded", preview=previews, notes=notes)
             if options.debug:
-                _debug(program, list(runs.values()))
+                _debug(loader, tries)
             return all(preview.passed for preview in previews)
 
         if options.watch:
@@ -48,21 +49,22 @@ def run(options: Namespace) -> int:
 
 def _write_formats(options: Namespace, kit: Kit, **fields: Any) -> None:
     for name in options.formats:
-        from ..platforms.formats import write_format
+        from ..report.platforms.formats import write_format
 
         result = Result(submission="", score=None, max_score=kit.config.automatic_points, **fields)
         options.workflow_commands += write_format(name, result, kit.config, Path(), published=False)
 
 
-def _debug(program: Program, runs: list[PublicRun]) -> None:
-    from ..run.debugger import debug
+def _debug(loader: Loader, tries: list[PublicTry]) -> None:
+    from ..diagnose.debugger import debug
 
-    for run in sorted(runs, key=lambda run: bool(run.preview.waiting_on)):
-        leading = first_failure(run.attempt.results)
-        for verdict in (each for each in run.attempt.verdicts if each.result is leading):
-            exchanges = verdict.failure.exchanges if verdict.failure else [verdict.change]
-            if calls := list(filter(None, exchanges)):
-                debug(program, run.preview.name, calls)
+    for each in sorted(tries, key=lambda each: bool(each.preview.waiting_on)):
+        leading = first_failure(each.preview.checks)
+        shrunk = each.explanation.shrunk if each.explanation else {}
+        for result, verdict in zip(each.preview.checks, each.made.verdicts, strict=True):
+            failure = shrunk.get(verdict.check, verdict.failure)
+            if result is leading and failure and failure.calls:
+                debug(loader.program, {*loader.cut, *each.made.left_out}, failure)
                 return
     print("There is no failing call to step through.")
 

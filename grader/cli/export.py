@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..gradebook.grades import Gradebook
+from ..course.grades import Gradebook
 from ..report.class_screen import print_class
 from ..report.exports import export
 from ..report.terminal import console

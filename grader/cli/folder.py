@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from ..build.locate import find_assignment
+from ..course.book import BOOK_FILE, Book, Student, read_book
 from ..errors import StaffError
-from ..gradebook.book import BOOK_FILE, Book, Student, read_book
+from ..grade.record import RESULT_FILE
 from ..kit.config import read_config
-from ..score.record import RESULT_FILE
 
 
 def book_of(options: Namespace) -> Book:

@@ -6,18 +6,27 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..collect.submission import Submission, named_submissions
+from ..course.book import BOOK_FILE, Book
+from ..course.results import Results, exclusive, remove_platform_files
+from ..course.summaries import last_move
 from ..errors import StaffError
-from ..gradebook.book import BOOK_FILE, Book
-from ..gradebook.results import Results, exclusive, remove_platform_files
+from ..grade.grader import Grader
+from ..grade.record import Result
 from ..kit.config import Config
 from ..kit.kit import Kit
-from ..platforms.formats import write_format
-from ..platforms.gradescope import read_lateness
-from ..report.terminal import Line, console, print_details, print_summary, print_view, progress
+from ..report.platforms.formats import write_format
+from ..report.platforms.gradescope import read_lateness
+from ..report.terminal import (
+    Line,
+    console,
+    print_details,
+    print_moves,
+    print_summary,
+    print_view,
+    progress,
+)
 from ..report.view import student_view
-from ..run.grading import Grader
-from ..score.record import Result
+from ..submission.files import Submission, named_submissions
 from .common import job_count, staff_kit
 from .main import STAFF_MISTAKE
 
@@ -53,6 +62,9 @@ def run(options: Namespace) -> int:
             print_summary(console(), shown.lines, len(submissions) - len(stale), options.out)
         if class_run:
             class_run.finish(regraded, quietly=shown.is_for_student)
+        elif not shown.is_for_student:
+            moves = {name: last_move(options.out / name) for name in sorted(regraded)}
+            print_moves(console(), list(moves.items()))
     has_fault = any(line.status == "error" for line in shown.lines)
     return STAFF_MISTAKE if has_fault else int(shown.is_under)
 
@@ -82,13 +94,13 @@ def _graded(
     if not stale:
         return
     if options.scheduler:
-        from ..run.cluster import grade_on_cluster
+        from ..grade.cluster import grade_on_cluster
 
         grade = partial(
             grade_on_cluster, options.scheduler, grader.kit, confined=grader.is_confined
         )
     else:
-        from ..run.jobs import grade_all
+        from ..grade.jobs import grade_all
 
         grade = partial(grade_all, grader, jobs=job_count(options, len(stale)))
     with progress(len(stale), "Grading") as advance:

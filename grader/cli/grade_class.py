@@ -5,17 +5,18 @@ from contextlib import AbstractContextManager
 
 import msgspec
 
-from ..collect.submission import Submission
+from ..course.book import BOOK_FILE, Book, read_book, write_book
+from ..course.enrolment import open_class
+from ..course.grades import Gradebook
 from ..errors import StaffError
 from ..files import Files
-from ..gradebook.book import BOOK_FILE, Book, read_book, write_book
-from ..gradebook.enrolment import open_class
-from ..gradebook.grades import Gradebook
 from ..kit.kit import Kit
 from ..release.stubs import stubbed
-from ..report.class_screen import print_class, print_moves, print_penalty_moves
+from ..report.class_screen import print_class, print_penalty_moves
 from ..report.exports import export, export_code, withdraw
-from ..report.terminal import console
+from ..report.pages import by_submission
+from ..report.terminal import console, print_moves
+from ..submission.files import Submission
 from .common import announce
 
 
@@ -45,7 +46,8 @@ class ClassRun:
         export(gradebook, grades)
         export_code(self._out, grades, _base_code(self._kit))
         if not quietly:
-            print_moves(console(), [g for g in grades if g.student.submission in regraded])
+            fresh = [g for g in by_submission(grades) if g.student.submission in regraded]
+            print_moves(console(), [(g.student.name, g.summary.move) for g in fresh])
             print_penalty_moves(console(), self._earlier or gradebook.book, gradebook.book)
             print_class(console(), gradebook, grades)
 

@@ -5,16 +5,16 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from ..collect.submission import read_submission
 from ..errors import StaffError
 from ..files import write_atomically, zipped
-from ..load.program import Program
+from ..grade.public import notes_for_student, run_public
+from ..grade.work import work_of
 from ..report.checklist import item_of
 from ..report.terminal import console
-from ..run.launcher import Launcher
-from ..run.public import check_program
-from ..run.subject import ProgramSubject
-from ..score.work import work_of
+from ..run.loading import Loader
+from ..sandbox.launcher import Launcher
+from ..submission.files import read_submission
+from ..submission.program import Program
 from ..text import counted, listed, one_line
 from .common import any_kit
 
@@ -47,12 +47,11 @@ def run(options: Namespace) -> int:
     program = Program(files, kit)
     write_atomically(out, archive)
 
-    with Launcher(None) as launcher:
-        runs, notes = check_program(kit, ProgramSubject(program, kit, launcher), explains=False)
-    items, answers = (
-        [item_of(run.preview) for run in runs.values()],
-        work_of(kit, files, program).answers,
-    )
+    with Launcher(confined=False, guarded=True) as launcher:
+        loader = Loader(program, launcher, kit.config.limits)
+        tries = run_public(kit, loader, explains=False).values()
+    items, notes = [item_of(each.preview) for each in tries], notes_for_student(loader, tries)
+    answers = work_of(kit, files, program).answers
     findings = {
         "Not written yet": [item.name for item in items if item.state == "to do"],
         "Failing public checks": [

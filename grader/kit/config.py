@@ -38,6 +38,7 @@ class Limits(Section, frozen=True):
     check_seconds: Points = 10.0
     real_data_seconds: Points = 5.0
     statement_seconds: Points = 5.0
+    load_seconds: Points = 20.0
     memory_megabytes: Annotated[int, Meta(ge=64)] = 400
 
 
@@ -59,10 +60,15 @@ class Config(Section, frozen=True):
     questions: Annotated[dict[str, Points], Meta(min_length=1)]
     seed: str = ""
     barred_imports: list[str] = []
+    inert_modules: list[str] = []
     written: list[Written] = []
     leaderboard: Leaderboard | None = None
     limits: Limits = Limits()
     late: Late | None = None
+
+    def before(self, question: str) -> list[str]:
+        names = list(self.questions)
+        return names[: names.index(question)]
 
     @property
     def automatic_points(self) -> float:

@@ -8,11 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from ..authoring.data import use_data
 from ..files import Files, read_tree, under
-from ..worker.protocol import Reply
+from ..sandbox.worker.protocol import Reply
 from .config import Config, read_config
 from .store import Store
 
@@ -21,13 +19,14 @@ Tier = Literal["ordinary", "stability", "real_data", "performance", "arguments"]
 VISIBILITIES: tuple[Visibility, ...] = ("public", "hidden")
 TIERS: tuple[Tier, ...] = ("ordinary", "stability", "real_data", "performance", "arguments")
 BUILT = "built"
+KIT_FORMAT = 2
 HANDOUT = "handout.md"
 
 Transcripts = list[list[Reply]]
 """For each of some examples, the replies that a function gave."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Check:
     module: str
     function: str
@@ -35,34 +34,36 @@ class Check:
     question: str
     visibility: Visibility
     tier: Tier
-    judges_values: bool
-    seconds: float | None
-    seed: int
-    passing: dict[bytes, dict[str, float]] = field(default_factory=dict)
-    """Digests of replies that are known to pass, each with what the check measured on them."""
+    judges_values: bool = False
+    seconds: float | None = None
+    seed: int = 0
+    warning_filters: tuple[str, ...] = ()
+    """From its `filterwarnings` marks."""
 
     @property
     def key(self) -> str:
         return f"{self.module}.{self.function}"
 
 
-@dataclass
-class Outline:
-    """Many numeric replies, in a form that is quick to compare."""
-
-    shapes: list[object]
-    numbers: np.ndarray
-
-
-@dataclass
+@dataclass(frozen=True)
 class Plan:
-    """The calls that a check makes before it looks at any reply, so that they can go at once."""
+    """What the build learnt by running a check on the reference."""
 
-    calls: list[bytes]
-    starts: list[int]
+    count: int
+    """Of its examples."""
+    first_call: bytes = b""
+    changes_settings: bool = False
+    """It seeds a global random generator, or changes what happens to warnings."""
+    gives_data: frozenset[str] = frozenset()
+    """The kinds of call to which the reference always replied with plain data."""
+    calls: list[bytes] = field(default_factory=list)
+    """All of its calls, where none of them rests on a reply. They can then go in one batch."""
+    starts: list[int] = field(default_factory=list)
     """Where each example's calls start, and where the last one's end."""
-    outline: Outline | None = None
-    """The reference's replies, where the check needs no others and measures nothing."""
+    expected: list[tuple[bytes, Any]] = field(default_factory=list)
+    """Where it only hands each reply to `assert_close`: the reference's, and the value expected."""
+    passed: tuple[bytes, dict[str, float]] | None = None
+    """A digest of the reference's replies to `calls`, and what the check measured on them."""
 
 
 @dataclass
@@ -95,6 +96,10 @@ class Kit:
     @property
     def is_complete(self) -> bool:
         return self.path("hidden", "data").exists()
+
+    @property
+    def is_current_format(self) -> bool:
+        return self.store("public", "data").get("/format") == KIT_FORMAT
 
     @property
     def version(self) -> str:

@@ -4,7 +4,7 @@ from ..build.locate import bundled_assignment
 from ..files import under, zipped
 from ..kit.kit import Kit
 from ..kit.packing import whole_kit
-from ..platforms import gradescope, prairielearn
+from ..report.platforms import gradescope, prairielearn
 from ..report.view import FAULT, View
 from .parts import REQUIREMENTS, engine_files, stock
 
@@ -16,7 +16,7 @@ def staff_bundles(kit: Kit) -> dict[str, bytes]:
     requirements = f"--constraint constraints.txt\n{REQUIREMENTS}{_FOR_CONFINEMENT}"
     common = {
         **whole_kit(kit),
-        **engine_files(["*.py", "*/*.py"]),
+        **engine_files(["*.py", "*/*.py", "sandbox/*/*.py", "report/*/*.py"]),
         "requirements.txt": requirements.encode() + (extra.read_bytes() if extra.exists() else b""),
         "constraints.txt": (bundled_assignment().parent / "constraints.txt").read_bytes(),
     }

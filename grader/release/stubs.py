@@ -5,7 +5,7 @@ import re
 
 from ..errors import StaffError
 from ..files import Files
-from ..load.attempts import is_stub
+from ..submission.syntax import is_stub
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 GAP = "raise NotImplementedError  # Replace this line with your code."

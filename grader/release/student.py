@@ -4,19 +4,19 @@ import msgspec
 
 from ..errors import StaffError
 from ..files import Files, read_tree, under, zipped
+from ..grade.grader import Grader, Task
 from ..kit.kit import BUILT, Kit
 from ..kit.packing import settings_file
-from ..run.grading import Grader, Task
 from ..text import listed
 from .leaks import refuse_leaks
 from .parts import REQUIREMENTS, engine_files, filled, stock
 from .template import Template
 
 _ENGINE_PARTS = (
-    "*.py authoring/*.py collect/submission.py kit/*.py load/*.py run/*.py score/*.py worker/*.py "
-    "*/__init__.py build/cache.py build/live.py build/locate.py build/plugin.py "
+    "*.py */__init__.py authoring/*.py diagnose/*.py grade/*.py kit/*.py run/*.py sandbox/**/*.py "
+    "submission/*.py build/cache.py build/fixture.py build/locate.py build/plugin.py "
     "cli/main.py cli/common.py cli/check.py cli/pack.py report/check*.py report/terminal.py "
-    "report/view.py platforms/*.py"
+    "report/view.py report/platforms/*.py course/late.py"
 ).split()
 _PYTEST_SETTINGS = "[pytest]\ntestpaths = assignment\npythonpath = .\naddopts = --tb=short\n"
 CONFTEST = b'pytest_plugins = ["grader.build.plugin"]\n'

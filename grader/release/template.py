@@ -7,7 +7,7 @@ from pathlib import Path
 from ..build.flatten import modules_in_order, top_level_pieces
 from ..files import Files, read_tree, under
 from ..kit.config import Config, read_config
-from ..load.answers import ANSWERS_FILE, PLACEHOLDER
+from ..submission.answers import ANSWERS_FILE, PLACEHOLDER
 from .handout import Piece, read_handout, task_heading
 from .stubs import stubbed
 

@@ -3,8 +3,8 @@
 from rich.console import Console
 from rich.text import Text
 
+from ..grade.record import Preview
 from ..kit.config import Config
-from ..score.record import Preview
 from .checklist import Item, State, closing_words, item_of
 from .terminal import print_diagnosis, print_failure, print_indented
 

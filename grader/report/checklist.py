@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..grade.record import CheckResult, Preview
+from ..grade.rule import first_failure
 from ..kit.config import Config
-from ..score.record import CheckResult, Preview
-from ..score.rule import first_failure
 from ..text import counted, listed, points
 
 State = Literal["passed", "failed", "waiting", "to do"]
@@ -60,7 +60,5 @@ def closing_words(items: list[Item], config: Config) -> list[str]:
             f"Another {points(written)} points, for the written answers, are marked by a TA."
         )
     if following := next((item for item in items if item.state in ("failed", "to do")), None):
-        lines.append(
-            f"Next: {'mend' if following.state == 'failed' else 'write'} {following.name}."
-        )
+        lines.append(f"Next: {'fix' if following.state == 'failed' else 'write'} {following.name}.")
     return lines

@@ -2,23 +2,13 @@
 
 from rich.console import Console
 
-from ..gradebook.book import Book
-from ..gradebook.grades import Grade, Gradebook
+from ..course.book import Book
+from ..course.grades import Grade, Gradebook
 from ..text import counted, one_line, points
-from .pages import by_submission, needing_a_human
-from .terminal import print_indented
+from .pages import needing_a_human
+from .terminal import MOST_MOVES, print_indented
 
-MOST_NAMES, MOST_MOVES = 8, 40
-
-
-def print_moves(screen: Console, grades: list[Grade]) -> None:
-    moved = [grade for grade in by_submission(grades) if grade.summary.move]
-    if moved:
-        screen.print(f"\n{counted(len(moved), 'score')} moved:", style="bold")
-    for grade in moved[:MOST_MOVES]:
-        print_indented(screen, one_line(f"{grade.student.name}: {grade.summary.move}", 600), 2)
-    if moved[MOST_MOVES:]:
-        screen.print("  The rest are in report.html.")
+MOST_NAMES = 8
 
 
 def print_penalty_moves(screen: Console, before: Book, after: Book) -> None:

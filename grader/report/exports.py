@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from .. import __version__
+from ..course.grades import Grade, Gradebook
 from ..files import Files, fingerprint, write_atomically
-from ..gradebook.grades import Grade, Gradebook
-from ..score.record import read_result
-from ..score.work import read_work
+from ..grade.record import read_result
+from ..grade.work import read_work
 from .pages import by_submission, feedback_page, report_page
 from .sheets import canvas_sheet, grades_sheet, moodle_sheet
 

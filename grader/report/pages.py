@@ -7,10 +7,10 @@ from typing import Any
 
 import jinja2
 
-from ..gradebook.grades import Grade, Gradebook
-from ..gradebook.marks import TOTAL
-from ..score.record import Result
-from ..score.work import Work
+from ..course.grades import Grade, Gradebook
+from ..course.marks import TOTAL
+from ..grade.record import Result
+from ..grade.work import Work
 from ..text import counted, points
 from .prose import rendered
 from .view import student_view

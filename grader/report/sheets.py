@@ -5,9 +5,9 @@ import io
 import re
 from collections.abc import Iterable
 
-from ..collect.tables import Table, squashed
-from ..gradebook.book import Book
-from ..gradebook.grades import Grade
+from ..course.book import Book
+from ..course.grades import Grade
+from ..tables import Table, squashed
 from ..text import points
 
 Cell = str | float | None

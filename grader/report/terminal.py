@@ -10,12 +10,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..score.record import RESULT_FILE, CheckResult, Result
-from ..score.rule import first_failure
+from ..grade.record import RESULT_FILE, CheckResult, Result
+from ..grade.rule import first_failure
 from ..text import counted, listed, one_line, points
 from .view import View
 
-MOST_ROWS = 60
+MOST_ROWS, MOST_MOVES = 60, 40
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -98,7 +98,9 @@ class Line:
         if lost:
             which = listed(lost) if len(lost) < 5 else counted(len(lost), "question")
             remarks.append(f"lost points on {which}")
-        if result.flags:
+        if held := [question.name for question in result.questions if question.held]:
+            remarks.append(f"{counted(len(held), 'question')} held for a TA")
+        elif result.flags:
             remarks.append(counted(len(result.flags), "flag"))
         score = (
             "" if result.score is None else f"{points(result.score)} / {points(result.max_score)}"
@@ -131,3 +133,14 @@ def print_summary(screen: Console, lines: list[Line], unchanged: int, out: Path)
     kept = f" ({unchanged} unchanged)" if unchanged else ""
     screen.print(f"\n{graded} of {counted(len(lines), 'submission')} graded{kept}.")
     screen.print(f"Each has its record in {out / 'NAME' / RESULT_FILE}", soft_wrap=True)
+
+
+def print_moves(screen: Console, moves: list[tuple[str, str | None]]) -> None:
+    """Each name with why its score moved, if it did."""
+    moved = [f"{name}: {move}" for name, move in moves if move]
+    if moved:
+        screen.print(f"\n{counted(len(moved), 'score')} moved:", style="bold")
+    for line in moved[:MOST_MOVES]:
+        print_indented(screen, one_line(line, 600), 2)
+    if moved[MOST_MOVES:]:
+        screen.print(f"  And {len(moved) - MOST_MOVES} more. A class's report.html lists them all.")

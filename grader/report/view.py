@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..score.record import CheckResult, Result
-from ..score.rule import NOT_RUN, first_failure
+from ..grade.record import CheckResult, Result
+from ..grade.rule import NOT_RUN, first_failure
+from ..sandbox.worker.protocol import Location
 from ..text import points
-from ..worker.protocol import Location
 from .checklist import item_of
 
+WAITS_FOR_STAFF = "The grader may have cost you these points, so this waits for the course staff."
 FAULT = (
     "The grader failed, which is not your fault. This is not a score of 0: "
     "tell the course staff, who will grade it again."
@@ -112,7 +113,14 @@ def _public_entries(result: Result) -> list[Entry]:
 def _final_entries(result: Result) -> list[Entry]:
     defined = {preview.name: preview.location for preview in result.preview}
     return [
-        Entry(q.name, q.score, q.max_score, q.reason, q.checks, _place(q.checks) or defined[q.name])
+        Entry(
+            q.name,
+            q.score,
+            q.max_score,
+            f"{q.reason}. {WAITS_FOR_STAFF}" if q.held else q.reason,
+            q.checks,
+            _place(q.checks) or defined[q.name],
+        )
         for q in result.questions
     ]
 

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from ..gradebook.book import BOOK_FILE, Book, Student
-from ..gradebook.grades import Gradebook
-from ..gradebook.marks import Entry
+from ..course.book import BOOK_FILE, Book, Student
+from ..course.grades import Gradebook
+from ..course.marks import Entry
 from ..report.exports import export
 
 # Marks come in bursts, and one export serves a whole burst.

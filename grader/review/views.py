@@ -7,13 +7,13 @@ from typing import Any
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from ..gradebook.book import Student
-from ..gradebook.grades import Gradebook, basis
-from ..gradebook.marks import TOTAL, Entry
+from ..course.book import Student
+from ..course.grades import Gradebook, basis
+from ..course.marks import TOTAL, Entry
+from ..grade.record import read_result
+from ..grade.work import Work, read_work
 from ..report.pages import by_submission, needing_a_human
 from ..report.view import student_view
-from ..score.record import read_result
-from ..score.work import Work, read_work
 from ..text import points
 
 ROWS_PER_PAGE = 200

@@ -1,1 +1,1 @@
-"""Runs checks against a submission: the checks here, the student code in workers."""
+"""Loads a submission and runs checks on it: the checks here, the student's code in workers."""

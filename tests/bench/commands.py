@@ -10,7 +10,7 @@ import time
 import urllib.request
 
 from grader.build.catalogue import read_catalogue
-from grader.gradebook.book import Student, read_book, write_book
+from grader.course.book import Student, read_book, write_book
 
 from ..support import ASSIGNMENT, ROOT, cli, notebook, write
 from .synthetic import self_contained, synthetic_class

@@ -18,13 +18,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import psutil
 
 from grader.build.cache import open_kit
-from grader.collect.submission import read_submission
 from grader.files import cache_folder, write_tree
+from grader.grade.record import read_result
 from grader.kit.kit import VISIBILITIES
-from grader.load.program import Program
-from grader.run.local import LocalSession
-from grader.score.record import read_result
-from grader.worker import codec
+from grader.run.in_process import loaded_here
+from grader.sandbox.worker import codec
+from grader.submission.files import read_submission
+from grader.submission.program import Program
 
 from ..support import ASSIGNMENT, ROOT, cli, run
 from .commands import commands
@@ -94,17 +94,16 @@ def wrong_as_handed_in(folder):
 
 def floor_seconds(kit, path):
     """The student's functions on the same calls, with nothing around them."""
-    program, total = Program(read_submission(path), kit), 0.0
-    for name in kit.config.questions:
-        session = LocalSession(program, name)
-        session.load()
-        checks = [check for visibility in VISIBILITIES for check in kit.checks(visibility, name)]
-        calls = [codec.decode(call)[2] for check in checks for call in kit.plan(check).calls]
-        function, started = session.executor.functions[name], time.perf_counter()
-        for arguments in calls:
-            with contextlib.suppress(Exception):
-                function(*arguments)
-        total += time.perf_counter() - started
+    total = 0.0
+    with loaded_here(Program(read_submission(path), kit), ()) as (kernel, _):
+        for name in kit.config.questions:
+            checks = [c for visibility in VISIBILITIES for c in kit.checks(visibility, name)]
+            calls = [codec.decode(call)[2] for check in checks for call in kit.plan(check).calls]
+            function, started = kernel.names[name], time.perf_counter()
+            for arguments in calls:
+                with contextlib.suppress(Exception):
+                    function(*arguments)
+            total += time.perf_counter() - started
     return total
 
 

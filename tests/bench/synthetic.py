@@ -7,6 +7,8 @@ import textwrap
 from dataclasses import dataclass
 
 from grader.build.catalogue import read_catalogue
+from grader.submission.layout import supplied_source
+from grader.submission.mentions import Mentions
 
 from ..support import ASSIGNMENT, REFERENCE, markdown, notebook
 
@@ -34,13 +36,16 @@ def _unannotated(statement):
 
 
 def self_contained(kit, mistake):
-    needed = mistake.program(kit).statements(mistake.question)
+    modules = {"mistaken.py": mistake.module, **kit.reference_files}
+    sources = [
+        supplied_source(path, content)
+        for path, content in modules.items()
+        if not path.endswith("__init__.py")
+    ]
     lines = [
         ast.unparse(_unannotated(each.node)).replace("reference.", "")
-        for each in needed
-        if each.location.file != "solution.py"
-        and not getattr(each.node, "level", 0)
-        and each.text != "import reference"
+        for each in Mentions(sources, ["reference"]).statements_behind(mistake.name)
+        if not getattr(each.node, "level", 0) and each.text != "import reference"
     ]
     body = textwrap.indent("\n".join([*lines, f"return {mistake.name}"]), "    ")
     return f"def my_attempt():\n{body}\n\n{mistake.question} = my_attempt()\n"

@@ -1,0 +1,1 @@
+"""A class: its downloads and roster, its folder of results, and what staff decide."""

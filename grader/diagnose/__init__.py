@@ -1,0 +1,1 @@
+"""Explains a failure. It runs after the verdicts, and changes none of them."""

@@ -1,0 +1,132 @@
+"""Names a misconception from behaviour alone: the same replies to the same calls.
+
+No diagnosis is better than a wrong one, so a catalogued mistake must match on every sampled call.
+"""
+
+import hashlib
+import pickle
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..authoring.assertions import mismatch, numbers_in
+from ..authoring.showing import show
+from ..kit.kit import Check, Kit, Tier, Transcripts, Visibility
+from ..run.runner import Caller, allowance_for, one_at_a_time, replies_to, run_example
+from ..run.student import Conversation, Exchange
+from ..sandbox.worker import codec
+from ..sandbox.worker.codec import Handle
+from ..sandbox.worker.protocol import Reply
+from ..sandbox.worker.settings import quiet_defaults
+from .conditions import condition
+from .symptoms import Sample, symptom
+
+SAMPLES_PER_CHECK = 34
+DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
+
+Sampled = list[list[Exchange]]
+
+
+def sample(
+    kit: Kit, question: str, visibility: Visibility, tier: Tier, caller: Caller
+) -> Sampled | None:
+    """The exchanges on a fixed spread of examples, or None where they cannot all be had."""
+    sampled = []
+    # Properties leave room for choice, as among ties, so they serve only as a last resort.
+    checks = [check for check in kit.checks(visibility, question) if check.tier == tier]
+    for check in [check for check in checks if check.judges_values] or checks:
+        caller.allow(allowance_for(kit, check))
+        for exchanges in _exchanges(kit, check, caller):
+            for raised in filter(None, (exchange.reply.raised for exchange in exchanges)):
+                if raised.kind != "exception" or raised.builtin == "MemoryError":
+                    return None
+            sampled.append(exchanges)
+    return sampled
+
+
+def _exchanges(kit: Kit, check: Check, caller: Caller) -> Iterator[list[Exchange]]:
+    plan = kit.plan(check)
+    spread = range(0, plan.count, -(-plan.count // SAMPLES_PER_CHECK))
+    if plan.starts == list(range(plan.count + 1)):  # With one call each, the check need not run.
+        calls = [plan.calls[index] for index in spread]
+        yield from ([each] for each in map(Exchange, calls, replies_to(caller, calls)))
+        return
+    test, examples = kit.test_function(check), kit.examples(check)
+    conversation = Conversation(check.question, plan, one_at_a_time(caller))
+    for index in spread:
+        with quiet_defaults():
+            run = run_example(check, test, conversation, pickle.loads(examples[index]))
+        yield run.exchanges
+
+
+def transcripts(sampled: Sampled) -> Transcripts:
+    return [[exchange.reply for exchange in exchanges] for exchanges in sampled]
+
+
+def same_behaviour(ours: Transcripts, theirs: Transcripts) -> bool:
+    return len(ours) == len(theirs) and all(
+        len(a) == len(b) and all(map(_same_reply, a, b)) for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def _same_reply(ours: Reply, theirs: Reply) -> bool:
+    if ours.raised or theirs.raised:
+        return bool(ours.raised and theirs.raised and ours.raised.builtin == theirs.raised.builtin)
+    if ours.value == theirs.value:
+        return True
+    got, expected = codec.decode(ours.value), codec.decode(theirs.value)
+    return (isinstance(got, Handle) and isinstance(expected, Handle)) or mismatch(
+        got, expected
+    ) is None
+
+
+def diagnose(
+    kit: Kit, question: str, visibility: Visibility, tier: Tier, sampled: Sampled
+) -> str | None:
+    recordings = kit.recordings(visibility, question, tier)
+    ours = transcripts(sampled)
+    if recordings is None or same_behaviour(ours, recordings.right):
+        return None
+    hints = {hint for hint, theirs in recordings.wrong if same_behaviour(ours, theirs)}
+    if len(hints) == 1:
+        return hints.pop()
+    samples = list(_samples(sampled, recordings.right))
+    if found := symptom(samples, extreme=tier == "stability"):
+        return found
+    is_plain_function = all(codec.decode(e.call)[0] == question for each in sampled for e in each)
+    is_telling = tier == "ordinary" and is_plain_function
+    return condition(samples, kit.parameters[question]) if is_telling else None
+
+
+def _samples(sampled: Sampled, right: Transcripts) -> Iterator[Sample]:
+    for exchanges, replies in zip(sampled, right, strict=False):
+        for exchange, reply in zip(exchanges, replies, strict=False):
+            if not reply.raised and not isinstance(expected := codec.decode(reply.value), Handle):
+                has_raised = exchange.reply.raised is not None
+                got = None if has_raised else codec.decode(exchange.reply.value)
+                yield Sample(codec.decode(exchange.call)[2], got, expected, has_raised)
+
+
+def fingerprint_of(sampled: Sampled) -> str:
+    """The same for two functions that give the same replies, to four decimals."""
+    digest = hashlib.sha256()
+    for reply in (reply for replies in transcripts(sampled) for reply in replies):
+        digest.update(
+            reply.raised.builtin.encode() if reply.raised else _rounded(codec.decode(reply.value))
+        )
+    return digest.hexdigest()[:12]
+
+
+def _rounded(value: Any) -> bytes:
+    pieces = []
+    for part in value if isinstance(value, tuple) else [value]:
+        numbers = numbers_in(part)
+        if numbers is None:
+            pieces.append("".join(sorted(show(part))).encode(errors="replace"))  # In any order.
+        else:
+            # The offset keeps round numbers away from the edge between two roundings.
+            with np.errstate(all="ignore"):
+                steps = np.floor(np.nan_to_num(numbers, nan=np.pi) * 1e4 + 0.371)
+            pieces.append(str(numbers.shape).encode() + steps.tobytes())
+    return b"|".join(pieces)

@@ -1,0 +1,135 @@
+"""Grades one submission, from its files to its record."""
+
+import gc
+import traceback
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from ..errors import Rejected, StaffError
+from ..files import ENGINE, Files, fingerprint
+from ..kit.kit import VISIBILITIES, Kit
+from ..run.loading import Loader
+from ..sandbox.launcher import Launcher
+from ..sandbox.proof import prove_confinement
+from ..submission.program import Program
+from ..text import printable
+from . import flags
+from .marking import Marker
+from .public import notes_for_student, run_public
+from .record import Result, Status, Versions
+from .work import Work, work_of
+
+
+@cache
+def grader_version() -> str:
+    """Covers the code that decides a result, and not the code that presents one."""
+    folders = "authoring", "diagnose", "grade", "kit", "run", "sandbox", "submission"
+    paths = [path for folder in folders for path in (ENGINE / folder).rglob("*.py")]
+    return fingerprint({path.relative_to(ENGINE).as_posix(): path.read_bytes() for path in paths})
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    files: Files
+    versions: Versions = field(default_factory=Versions)
+    only: list[str] | None = None
+    """The questions to grade, where not all are wanted."""
+    libraries: Files | None = None
+    explains: bool = True
+    """Without shrinking and diagnosis, the scores are the same and come sooner."""
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    work: Work
+
+
+def failed(kit: Kit, task: Task, message: str, status: Status = "error") -> Graded:
+    result = Result(
+        submission=task.name,
+        status=status,
+        score=None,
+        max_score=kit.config.automatic_points,
+        message=printable(message),
+        versions=task.versions,
+    )
+    return Graded(result, Work())
+
+
+class Grader(AbstractContextManager["Grader"]):
+    """Grades any number of submissions, one at a time."""
+
+    def __init__(self, kit: Kit, *, confined: bool = True) -> None:
+        if not __debug__:
+            raise StaffError("Python's -O option removes the checks' assertions. Run without it.")
+        self.kit, self.is_confined, self._needs_proof = kit, confined, confined
+        self._cleanup = ExitStack()
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @cached_property
+    def _launcher(self) -> Launcher:
+        return self._cleanup.enter_context(Launcher(confined=self.is_confined))
+
+    def prove(self) -> None:
+        if self._needs_proof:
+            launcher = self._launcher
+            self.kit.module("assignment")  # Its imports overlap with the server's start.
+            prove_confinement(launcher, self.kit)
+            self._needs_proof = False
+
+    @cached_property
+    def _reference(self) -> Loader:
+        program = Program(self.kit.reference_files, self.kit)
+        return Loader(program, self._launcher, self.kit.config.limits)
+
+    def warm_up(self) -> None:
+        """Loads now what every job would otherwise load for itself."""
+        for visibility in VISIBILITIES:
+            for question in self.kit.config.questions:
+                for check in self.kit.checks(visibility, question):
+                    self.kit.test_function(check)
+                    self.kit.plan(check)
+
+    def grade(self, task: Task) -> Graded:
+        """Always gives a result, unless this machine cannot grade at all."""
+        self.prove()
+        try:
+            program = Program(task.files, self.kit, task.libraries)
+            result = self._grade(task, program)
+            work = work_of(self.kit, task.files, program)
+        except Rejected as cause:
+            return failed(self.kit, task, str(cause), "rejected")
+        except Exception:
+            return failed(self.kit, task, f"The grader failed.\n{traceback.format_exc()}")
+        if result.score != result.max_score:
+            gc.collect(1)  # Shrinking leaves cycles, and the arrays in them would pile up.
+        return Graded(result, work)
+
+    def _grade(self, task: Task, program: Program) -> Result:
+        kit, config = self.kit, self.kit.config
+        loader = Loader(program, self._launcher, config.limits)
+        # All that a student sees early is settled, and its workers are gone, before any hidden
+        # input reaches a worker.
+        public = list(run_public(kit, loader, task.only, explains=task.explains).values())
+        notes = notes_for_student(loader, public)
+        marker = Marker(kit, loader, self._reference, explains=task.explains)
+        with closing(marker), closing(self._reference):
+            questions = list(map(marker.mark, public))
+        found = [*flags.about_files(program, public), *marker.flags]
+        return Result(
+            submission=task.name,
+            status="graded",
+            score=round(sum(question.score for question in questions), 4),
+            max_score=config.automatic_points,
+            questions=questions,
+            preview=[each.preview for each in public],
+            notes=notes,
+            versions=task.versions,
+            confinement=self._launcher.method,
+            flags=[*found, *flags.too_good(config.leaderboard, questions)],
+        )

@@ -1,0 +1,75 @@
+"""The public checks: the same on a student's laptop, in a notebook and on the server."""
+
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import dataclass
+
+from ..diagnose.explain import Explanation, explain
+from ..kit.kit import Kit
+from ..run.loading import Loader, Sessions
+from ..run.tries import Try, make_try
+from ..text import printable
+from .questions import check_results
+from .record import Preview
+
+MOST_NOTES = 50
+
+
+@dataclass(frozen=True)
+class PublicTry:
+    made: Try
+    explanation: Explanation | None
+    """None where the question is waiting on another, or no explanation was asked for."""
+    preview: Preview
+
+
+def run_public(
+    kit: Kit, sessions: Sessions, wanted: Collection[str] | None = None, *, explains: bool = True
+) -> dict[str, PublicTry]:
+    """In handout order. Questions that a failing one may be waiting on are run as well."""
+    tries: dict[str, PublicTry] = {}
+
+    def run(name: str) -> PublicTry:
+        if name not in tries:
+            made = make_try(kit, sessions, name, "public")
+            waiting_on = [] if made.passed or made.absence else failing_before(name)
+            explanation = explain(kit, made, sessions) if explains and not waiting_on else None
+            preview = Preview(
+                name=name,
+                max_score=kit.config.questions[name],
+                checks=check_results(kit, made, explanation or Explanation()),
+                waiting_on=waiting_on,
+                location=sessions.location(name),
+            )
+            tries[name] = PublicTry(made, explanation, preview)
+        return tries[name]
+
+    def failing_before(name: str) -> list[str]:
+        earlier = kit.config.before(name)
+        suspects = [each for each in earlier if each not in tries or not tries[each].made.passed]
+        reach = sessions.program.reach(name) if suspects else set()
+        failing = [p for each in suspects if each in reach and not (p := run(each).preview).passed]
+        return list(dict.fromkeys(cause for p in failing for cause in p.waiting_on or [p.name]))
+
+    with closing(sessions):
+        return {name: run(name) for name in kit.config.questions if not wanted or name in wanted}
+
+
+def notes_for_student(loader: Loader, tries: Collection[PublicTry]) -> list[str]:
+    """Warnings about the files. They rest on the source and the public checks alone."""
+    program = loader.program
+    notes = [*program.unreadable, *program.conflicts, *program.notes]
+    for made in (each.made for each in tries):
+        notes += [
+            f"{made.question} may fail only because of how it is graded. {setback.message}"
+            for setback in made.setbacks[:1]
+            if setback.is_graders_doing and not any(each.barred for each in made.verdicts)
+        ]
+        if made.absence and made.absence.is_rebound:
+            notes.append(made.absence.message)
+    notes += [
+        f"Skipped {program.statements[label].quoted(why)}"
+        for label, why in loader.cut.items()
+        if label in program.statements
+    ]
+    return [printable(note) for note in dict.fromkeys(notes)][:MOST_NOTES]

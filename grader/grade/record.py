@@ -1,0 +1,136 @@
+"""result.json. Every report is a function of this record."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import StaffError
+from ..files import write_atomically
+from ..kit.kit import Tier, Visibility
+from ..run.runner import Outcome
+from ..sandbox.worker.protocol import Location
+
+SCHEMA_VERSION = 1
+RESULT_FILE = "result.json"
+# What each --format writes, in a folder of its name beside the record.
+PLATFORM_FILES = {
+    "classroom50": "result.json",
+    "github": "summary.md",
+    "gradescope": "results.json",
+    "junit": "junit.xml",
+    "prairielearn": "results.json",
+}
+
+Status = Literal["graded", "rejected", "error"]
+
+
+class CheckResult(Struct, kw_only=True, frozen=True):
+    """The verdict of one check."""
+
+    name: str
+    visibility: Visibility
+    outcome: Outcome
+    message: str = ""
+    diagnosis: str | None = None
+    tier: Tier = "ordinary"
+    judges_values: bool = False
+    location: Location | None = None
+    printed: str = ""
+    credit: float | None = None
+    measures: dict[str, float] = {}
+    barred: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "passed"
+
+
+class QuestionResult(Struct, kw_only=True, frozen=True):
+    """The try that counts. `replaced` names the earlier functions that were stood in for.
+
+    Where `held` gives any reason, the score is only the least that was earned, and waits for a TA.
+    """
+
+    name: str
+    score: float
+    max_score: float
+    reason: str
+    checks: list[CheckResult]
+    replaced: list[str] = []
+    behaviour: str | None = None
+    held: list[str] = []
+
+
+class Preview(Struct, kw_only=True, frozen=True):
+    """A question's public checks at the first try, run before anything hidden."""
+
+    name: str
+    max_score: float
+    checks: list[CheckResult]
+    waiting_on: list[str] = []
+    location: Location | None = None
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+
+class Flag(Struct, frozen=True):
+    """Something that a TA should look at."""
+
+    cause: str
+    message: str
+
+
+class Versions(Struct, frozen=True):
+    """Fingerprints of everything that a result depends on."""
+
+    submission: str = ""
+    checks: str = ""
+    grader: str = ""
+
+
+class Result(Struct, kw_only=True, frozen=True):
+    """The staff's record of one submission."""
+
+    schema_version: int = SCHEMA_VERSION
+    submission: str
+    status: Status
+    score: float | None
+    max_score: float
+    message: str | None = None
+    questions: list[QuestionResult] = []
+    preview: list[Preview] = []
+    notes: list[str] = []
+    flags: list[Flag] = []
+    confinement: Literal["landlock", "chroot", "none"] | None = None
+    versions: Versions = Versions()
+
+
+def as_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def write_result(folder: Path, result: Result) -> None:
+    write_atomically(folder / RESULT_FILE, as_json(result))
+
+
+def read_result(folder: Path, name: str = RESULT_FILE) -> Result:
+    path = folder / name
+    try:
+        result = msgspec.json.decode(path.read_bytes(), type=Result)
+    except msgspec.DecodeError as error:
+        raise StaffError(f"{path} is not a result ({error}).") from None
+    if result.schema_version > SCHEMA_VERSION:
+        raise StaffError(f"{path} was written by a newer Precept. Upgrade to read it.")
+    return result
+
+
+def json_schema() -> dict[str, object]:
+    schema = msgspec.json.schema(Result)
+    for definition in schema["$defs"].values():  # Only a result from 0.1.0 lacks any field.
+        if definition["title"] != "Location":
+            definition["required"] = [key for key in definition["properties"] if key != "held"]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

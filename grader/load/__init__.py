@@ -1,1 +1,0 @@
-"""From files to the statements that each graded function needs. Nothing here runs them."""

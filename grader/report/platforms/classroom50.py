@@ -1,0 +1,43 @@
+"""Classroom 50's result.json, whose scores are whole numbers."""
+
+import math
+import os
+from datetime import datetime, timezone
+
+from ...grade.record import as_json
+from ..view import View
+
+
+def results(view: View) -> bytes:
+    tests = [
+        {
+            "test-name": entry.name,
+            "passed": entry.passed,
+            "score": math.ceil(entry.max_score) if entry.passed else math.floor(entry.score),
+            "max-score": math.ceil(entry.max_score),
+        }
+        for entry in view.entries
+    ] or [
+        {
+            "test-name": view.message,
+            "passed": False,
+            "score": 0,
+            "max-score": math.ceil(view.max_score),
+        }
+    ]
+    setting = os.environ.get
+    return as_json(
+        {
+            "schema": "classroom50/result/v1",
+            "classroom": setting("CLASSROOM", ""),
+            "assignment": setting("ASSIGNMENT", ""),
+            "submission": setting("SUBMISSION_TAG", ""),
+            "commit": setting("COMMIT_URL", ""),
+            "release": setting("RELEASE_URL", ""),
+            "review": setting("REVIEW_URL") or setting("COMMIT_URL", ""),
+            # The runner stamps its own over this, and adds the owner and the assignment's type.
+            "datetime": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            **{total: sum(test[total] for test in tests) for total in ("score", "max-score")},  # type: ignore[misc]
+            "tests": tests,
+        }
+    )

@@ -1,0 +1,118 @@
+"""One try at one question: its checks of one visibility, tier by tier."""
+
+from collections.abc import Callable, Collection
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from ..kit.kit import Check, Kit, Tier, Visibility
+from ..submission.program import Absence
+from .loading import Labels, Sessions, Setback
+from .runner import (
+    Undecided,
+    Verdict,
+    allowance_for,
+    digest_of,
+    judge,
+    judge_quickly,
+    replies_to,
+)
+
+ARGUMENTS_CHECK = "Leaves its arguments unchanged."
+
+
+@dataclass(frozen=True)
+class Try:
+    question: str
+    visibility: Visibility
+    verdicts: list[Verdict]
+    absence: Absence | None = None
+    setbacks: list[Setback] = field(default_factory=list)
+    left_out: Labels = frozenset()
+    """Statements without which its failures were seen to be the same. Later loads may skip them."""
+
+    @property
+    def passed(self) -> bool:
+        return all(verdict.passed for verdict in self.verdicts)
+
+    @property
+    def timed_out(self) -> set[Tier]:
+        return {verdict.tier for verdict in self.verdicts if verdict.outcome == "timeout"}
+
+
+def make_try(
+    kit: Kit,
+    sessions: Sessions,
+    question: str,
+    visibility: Visibility,
+    timed_out: Collection[Tier] = (),
+    left_out: Labels = frozenset(),
+) -> Try:
+    """`timed_out` holds the tiers that have already hung once, and are not waited for again.
+
+    The checks run in batches, in the session that all questions share. A pass there stands, and
+    so does a failure that a fresh load repeats. Otherwise they run afresh, one call at a time.
+    """
+    checks, session = kit.checks(visibility, question), sessions.shared(left_out)
+    if absence := session.absence(question):
+        everything = *checks, _arguments_check(question, visibility)
+        verdicts = [Verdict(check, absence.outcome) for check in everything]
+        return Try(question, visibility, verdicts, absence, session.setbacks(question))
+    obstacles = session.obstacles
+    obstacles.clear()
+    try:
+        verdicts = _verdicts(checks, timed_out, lambda check: judge_quickly(kit, check, session))
+        if all(verdict.passed for verdict in verdicts):
+            return Try(question, visibility, verdicts)
+        needless = left_out | sessions.needless_for(question)
+        if not _is_repeated(kit, verdicts, sessions, needless):
+            if any(v.raised and v.raised.builtin == "MemoryError" for v in verdicts):
+                left_out = needless  # An experiment may be holding the memory.
+            raise Undecided
+    except Undecided:
+        sessions.close()
+        needless, obstacles = left_out, []
+
+        def judge_afresh(check: Check) -> Verdict:
+            current = sessions.shared(left_out)
+            verdict = judge(kit, check, current)
+            obstacles.extend(current.obstacles)
+            return verdict
+
+        verdicts = _verdicts(checks, timed_out, judge_afresh)
+    setbacks = [Setback(f"{question} itself: {each}", True) for each in obstacles[:1]]
+    is_passed = all(verdict.passed for verdict in verdicts)
+    setbacks = [] if is_passed else setbacks + session.setbacks(question)
+    return Try(question, visibility, verdicts, None, setbacks, needless)
+
+
+def _verdicts(
+    checks: list[Check], timed_out: Collection[Tier], run: Callable[[Check], Verdict]
+) -> list[Verdict]:
+    verdicts, hung = [], set(timed_out)
+    for check in checks:
+        # After an ordinary failure the other tiers cannot alter the score, so none is waited for.
+        verdict = Verdict(check, "timeout") if hung & {check.tier, "ordinary"} else run(check)
+        verdicts.append(verdict)
+        if verdict.outcome == "timeout":
+            hung.add(check.tier)
+    change = next((verdict.change for verdict in verdicts if verdict.change), None)
+    check = _arguments_check(checks[0].question, checks[0].visibility)
+    return [*verdicts, Verdict(check, "failed" if change else "passed", change)]
+
+
+def _is_repeated(kit: Kit, verdicts: list[Verdict], sessions: Sessions, left_out: Labels) -> bool:
+    """Whether each failing example gets the same replies with no other question run before it."""
+    failures = [(v.check, each) for v in verdicts[:-1] for each in (v.failure, v.change) if each]
+    if not failures:
+        return True
+    with closing(sessions.fresh(left_out)) as session:
+        for check, failure in failures:
+            session.allow(allowance_for(kit, check))
+            if digest_of(replies_to(session, failure.calls)) != failure.digest:
+                return False
+    return True
+
+
+def _arguments_check(question: str, visibility: Visibility) -> Check:
+    """The grader's own check, which watches every call that the others make."""
+    return Check("", "", ARGUMENTS_CHECK, question, visibility, "arguments")

@@ -1,0 +1,1 @@
+"""Both ends of the process boundary. This end is trusted; `worker/` is the other."""

@@ -1,0 +1,135 @@
+"""Starts workers: forked from a warm server on Linux, and as new processes elsewhere."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import AbstractContextManager
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import msgpack
+
+from ..errors import StaffError
+from ..files import ENGINE, Files, write_tree
+from ..tuning import ONE_THREAD, WORKER_ALLOCATOR
+from .processes import ForkedProcess, Process, SpawnedProcess
+
+Method = Literal["landlock", "chroot", "none"]
+_START_SECONDS = 120
+# What Python and NumPy may need in order to start. No token is among them.
+_INHERITED = ["LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
+_INHERITED += ["PATH"] if sys.platform == "win32" else []  # There it finds DLLs.
+HOW_TO_PROCEED = (
+    "Grade on Linux 5.13 or later with libseccomp installed, or as root in a Linux container. "
+    "For code that you trust, pass --unconfined; the results will say so."
+)
+
+
+class Launcher(AbstractContextManager["Launcher"]):
+    """Starting is not waited for, so the caller can do other work meanwhile."""
+
+    def __init__(self, *, confined: bool, guarded: bool = False) -> None:
+        """Guarded workers refuse, of their own accord, what confined ones could not do."""
+        self.is_guarded = guarded
+        can_fork = sys.platform == "linux" and not os.environ.get("PRECEPT_NO_FORK")
+        if confined and not can_fork:
+            raise StaffError(f"Student code cannot be confined on this system. {HOW_TO_PROCEED}")
+        self._private = Path(tempfile.mkdtemp(prefix="precept-"))
+        self.workspace = self._private / "workspace"
+        self.workspace.mkdir()
+        self._server: subprocess.Popen[bytes] | None = None
+        if can_fork:
+            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                arguments = theirs.fileno(), self.workspace, "confined" if confined else "free"
+                self._server = _python(
+                    "server",
+                    *map(str, arguments),
+                    cwd="/",
+                    pass_fds=[theirs.fileno()],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+
+    @cached_property
+    def method(self) -> Method:
+        if self._server is None:
+            return "none"
+        answer: tuple[Method, str] = self._answer()
+        method, obstacle = answer
+        if obstacle:
+            raise StaffError(f"Student code cannot be confined here: {obstacle}. {HOW_TO_PROCEED}")
+        return method
+
+    def wait_until_ready(self) -> None:
+        _ = self.method
+
+    @property
+    def private_folder(self) -> Path:
+        """A folder that no confined worker may read or write."""
+        return self._private
+
+    def launch(self, files: Files, memory_bytes: int) -> Process:
+        """A new worker in a scratch folder of its own, which holds these files.
+
+        It may take this much more memory than it starts with, where the system can limit that.
+        """
+        self.wait_until_ready()
+        scratch = self.workspace / secrets.token_hex(16)
+        scratch.mkdir(mode=0o700)
+        write_tree(scratch, files)
+        process = self._fork(scratch, memory_bytes) if self._server else self._spawn(scratch)
+        if process.receive(_START_SECONDS) != b"!":
+            raise RuntimeError(f"a worker did not start (exit code {process.close()})")
+        return process
+
+    def _fork(self, scratch: Path, memory_bytes: int) -> Process:
+        ours, theirs = socket.socketpair()
+        for end in (ours, theirs):  # A real matrix then crosses in one go.
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
+        with theirs:
+            request = msgpack.encode([str(scratch), memory_bytes])
+            socket.send_fds(self._control, [request], [theirs.fileno()])
+        return ForkedProcess(ours, self._answer(), scratch, self._end)
+
+    def _spawn(self, scratch: Path) -> Process:
+        process = _python("worker", cwd=scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        return SpawnedProcess(process, scratch)
+
+    def _end(self, pid: int) -> int:
+        self._control.send(msgpack.encode(pid))
+        return int(self._answer())
+
+    def _answer(self) -> Any:
+        if not (answer := self._control.recv(4096)):
+            raise RuntimeError("the server that starts workers has stopped")
+        return msgpack.decode(answer)
+
+    def __exit__(self, *_: object) -> None:
+        if self._server:
+            self._control.shutdown(socket.SHUT_RDWR)  # It then ends its workers.
+            self._server.wait()
+            self._control.close()
+        shutil.rmtree(self._private, ignore_errors=True)
+
+
+def _python(role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **WORKER_ALLOCATOR, **ONE_THREAD}
+    # Only the folders of the worker's own dependencies, and so never a student's.
+    homes = [find_spec(name) for name in ("numpy", "msgspec", "landlock", "pyseccomp")]
+    wanted = {
+        str(Path(s.origin).parents[bool(s.submodule_search_locations)])
+        for s in homes
+        if s and s.origin
+    }
+    libraries = [entry for entry in sys.path if entry in wanted]
+    script = [str(ENGINE / "sandbox/worker/start.py"), role, os.pathsep.join(libraries), *arguments]
+    return subprocess.Popen([sys.executable, "-S", *script], env=environment, **options)

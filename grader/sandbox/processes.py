@@ -1,0 +1,163 @@
+"""A byte stream to one worker process, and the means to watch and end it."""
+
+import contextlib
+import os
+import queue
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from .worker.protocol import WALL_PER_CPU_SECOND
+
+MOST_THREADS = 64
+MOST_SCRATCH_FILES = 500
+MOST_SCRATCH_BYTES = 64 * 2**20
+DEEPEST_SCRATCH_FOLDER = 40
+_SEND_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_seconds: float
+    is_asleep: bool = False
+    flood: str | None = None
+
+
+class Process(Protocol):
+    def send(self, data: bytearray) -> None:
+        """Raises OSError where the worker has gone, or will not read."""
+
+    def receive(self, seconds: float) -> bytes | None:
+        """Some bytes; none at the end of the stream; None where nothing came in time."""
+
+    def usage(self) -> Usage: ...
+
+    def interrupt(self) -> None:
+        """Presses the stop button, where this system has one."""
+
+    def close(self) -> int:
+        """Ends the worker, and returns its exit code."""
+
+
+class ForkedProcess:
+    def __init__(
+        self, channel: socket.socket, pid: int, scratch: Path, end: Callable[[int], int]
+    ) -> None:
+        self._channel, self._pid, self._scratch, self._end = channel, pid, scratch, end
+        self._channel.settimeout(_SEND_SECONDS)
+        self._readable = select.poll()
+        self._readable.register(channel, select.POLLIN)
+        self._furnished = _disk_use(scratch)
+
+    def send(self, data: bytearray) -> None:
+        self._channel.sendall(data)
+
+    def receive(self, seconds: float) -> bytes | None:
+        try:
+            return (
+                os.read(self._channel.fileno(), 2**17)
+                if self._readable.poll(seconds * 1e3)
+                else None
+            )
+        except ConnectionError:
+            return b""
+
+    def usage(self) -> Usage:
+        fields = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
+        files, size = (
+            now - then for now, then in zip(_disk_use(self._scratch), self._furnished, strict=True)
+        )
+        flood = None
+        if int(fields[17]) > MOST_THREADS:
+            flood = f"started more than {MOST_THREADS} threads"
+        elif files > MOST_SCRATCH_FILES or size > MOST_SCRATCH_BYTES:
+            flood = f"wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB"
+        cpu_seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return Usage(cpu_seconds, fields[0] == b"S", flood)
+
+    def interrupt(self) -> None:
+        os.kill(self._pid, signal.SIGINT)
+
+    def close(self) -> int:
+        try:
+            return self._end(self._pid)
+        finally:
+            self._channel.close()
+            _remove(self._scratch)
+
+
+def _remove(scratch: Path) -> None:
+    with contextlib.suppress(RecursionError):  # Folders can be nested deeper than Python follows.
+        shutil.rmtree(scratch, ignore_errors=True)
+    if os.name == "posix" and scratch.exists():
+        subprocess.run(["rm", "-rf", scratch], check=False, capture_output=True)
+
+
+def _disk_use(scratch: Path) -> tuple[int, int]:
+    files = size = 0
+    for parent, folders, names in os.walk(scratch):
+        files += len(folders) + len(names)
+        if parent.count(os.sep) - len(scratch.parts) > DEEPEST_SCRATCH_FOLDER or len(parent) > 3000:
+            return 2**30, size  # What lies deeper could not be counted.
+        for name in names[: 10 * MOST_SCRATCH_FILES]:
+            try:
+                size += os.lstat(os.path.join(parent, name)).st_size
+            except OSError:  # The worker has removed it meanwhile.
+                continue
+    return files, size
+
+
+class SpawnedProcess:
+    """Needs no fork, signals or /proc, so it works on Windows and macOS."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", scratch: Path) -> None:
+        self._process, self._scratch = process, scratch
+        self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as stream:
+            while chunk := os.read(stream.fileno(), 2**17):
+                self._chunks.put(chunk)
+        self._chunks.put(b"")
+
+    def send(self, data: bytearray) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(data)
+        self._process.stdin.flush()
+
+    def receive(self, seconds: float) -> bytes | None:
+        try:
+            return self._chunks.get(timeout=seconds)
+        except queue.Empty:
+            return None
+
+    def usage(self) -> Usage:
+        return Usage(time.monotonic() / WALL_PER_CPU_SECOND)
+
+    def interrupt(self) -> None:
+        if os.name == "posix":
+            self._process.send_signal(signal.SIGINT)
+
+    def close(self) -> int:
+        self._process.kill()
+        code = self._process.wait()
+        _remove(self._scratch)
+        return code
+
+
+def describe_exit(code: int) -> str:
+    if code >= 0:
+        return f"ended the Python process (exit code {code})"
+    if -code == signal.SIGKILL:  # By us, once it had hung up.
+        return "cut its connection to the grader"
+    return f"crashed the Python process ({signal.strsignal(-code)})"

@@ -1,0 +1,60 @@
+"""NumPy's arrays and scalars as bytes, with their dtype, shape and flags."""
+
+import math
+import re
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import numpy as np
+
+LONGEST_AXIS = 8 * 2**20
+# Dtypes whose bytes are all data: no pointers, and no fields that could hide one.
+_PLAIN_DTYPE = re.compile(r"[<>|](?:[biufcSU][1-9]\d{0,6}|[Mm]8(?:\[\w{1,8}\])?)")
+
+
+def as_bytes(values: np.ndarray) -> bytes | None:
+    """None where the dtype is not plain."""
+    flags = values.flags
+    header = _header(values.dtype, values.shape, flags.fnc, flags.writeable)
+    return header and header + values.tobytes("F" if flags.fnc else "C")
+
+
+def from_bytes(data: memoryview) -> np.ndarray:
+    start = 1 + data[0]
+    dtype, shape, order, is_writeable = _layout(data[1:start].tobytes())
+    values = np.ndarray(shape, dtype, data, start, order=order).copy(order)
+    if dtype.kind == "U" and values.size:
+        values.tobytes().decode(
+            "utf-32-be" if dtype.str[0] == ">" else "utf-32-le", "surrogatepass"
+        )
+    if not is_writeable:
+        values.flags.writeable = False
+    return values
+
+
+@lru_cache(4096)
+def _header(
+    dtype: np.dtype, shape: tuple[int, ...], is_by_column: bool, is_writeable: bool
+) -> bytes | None:
+    if not _PLAIN_DTYPE.fullmatch(dtype.str):
+        return None
+    description = msgspec.msgpack.encode([dtype.str, shape, is_by_column, is_writeable])
+    return bytes([len(description)]) + description
+
+
+@lru_cache(4096)
+def _layout(description: bytes) -> tuple[np.dtype, tuple[int, ...], Any, bool]:
+    name, shape, is_by_column, is_writeable = msgspec.msgpack.decode(
+        description, type=tuple[str, tuple[int, ...], bool, bool]
+    )
+    if not _PLAIN_DTYPE.fullmatch(name):
+        raise ValueError("not a plain array")
+    refuse_huge(shape)
+    return np.dtype(name), shape, "F" if is_by_column else "C", is_writeable
+
+
+def refuse_huge(shape: tuple[int, ...]) -> None:
+    """An empty array costs no bytes whatever its other lengths, yet a loop over it costs time."""
+    if min(shape, default=0) < 0 or math.prod(filter(None, shape)) > LONGEST_AXIS:
+        raise ValueError("not a plain array")

@@ -1,0 +1,282 @@
+"""Values as bytes: a closed set of types, so that decoding a reply runs no one's code.
+
+A value of one of these types arrives as that type. Any other mapping, sequence, set or number
+arrives as the nearest of them, and any other object stays behind a handle.
+"""
+
+import array
+import datetime
+import numbers
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.msgpack import Ext
+
+from . import arrays
+
+LARGEST_VALUE = 8 * 2**20
+
+_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT = range(6)
+_PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
+# NumPy's everyday scalars come by the thousand, so they skip an array's header.
+_DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
+_NUMBER_CODES = {dtype.type: bytes([index]) for index, dtype in enumerate(_DTYPES)}
+# A container of these alone is left to msgspec, which is far quicker to walk it.
+_LEAVES = frozenset[type]([*_PLAIN, int, np.ndarray, *_NUMBER_CODES])
+_FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
+_BASES = {kind.__name__: kind for kind in (int, float, str, bytes, list, tuple, dict)}
+
+
+class Unsendable(Exception):
+    """A value that is too large or too deep to send, or bytes that are no value."""
+
+
+@dataclass(frozen=True)
+class Handle:
+    """Stands for an object that stays in the worker."""
+
+    number: int
+    type_name: str
+    operations: int = 0
+    """A bit for each of `operations.SPECIAL` that its class supports."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """How a type crosses: taken apart into simpler values, and built again from them."""
+
+    parts: Callable[[Any], list[Any]]
+    build: Callable[..., Any]
+
+
+def _objects(shape: list[int], items: list[Any]) -> np.ndarray:
+    arrays.refuse_huge(tuple(shape))
+    return np.fromiter(items, object, len(items)).reshape(shape)
+
+
+def _fraction(numerator: int, denominator: int) -> Fraction:
+    if max(int.bit_length(numerator), int.bit_length(denominator)) > 100_000:  # Slow to reduce.
+        raise ValueError("too large a fraction")
+    return Fraction(numerator, denominator)
+
+
+def _range(*bounds: int) -> range:
+    if len(values := range(*bounds)) > LARGEST_VALUE:
+        raise ValueError("too long a range")
+    return values
+
+
+def _default_dict(factory: Any, items: dict[Any, Any]) -> Any:
+    made = _FACTORIES[factory] if isinstance(factory, str) else factory
+    return defaultdict(made if callable(made) else None, items)
+
+
+def _factory_of(values: Any) -> Any:
+    factory = values.default_factory
+    return next((name for name, kind in _FACTORIES.items() if kind is factory), factory)
+
+
+@lru_cache(256)
+def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
+    if len(fields) > 256:
+        raise ValueError("too many fields")
+    return namedtuple(name, fields, rename=True)
+
+
+@lru_cache(256)
+def _subclass(name: str, base: type) -> type:
+    return type(name, (base,), {})
+
+
+def _subclassed(name: str, value: Any) -> Any:
+    return _subclass(name, _BASES[type(value).__name__])(value)
+
+
+def _in_iso_format(kind: Any) -> Adapter:
+    return Adapter(lambda moment: [moment.isoformat()], kind.fromisoformat)
+
+
+ADAPTERS: dict[type, Adapter] = {
+    int: Adapter(lambda n: [hex(n)], lambda digits: int(digits, 16)),
+    str: Adapter(
+        lambda text: [text.encode(errors="surrogatepass")],
+        lambda data: bytes.decode(data, errors="surrogatepass"),
+    ),
+    complex: Adapter(lambda z: [z.real, z.imag], complex),
+    Fraction: Adapter(lambda q: [q.numerator, q.denominator], _fraction),
+    Decimal: Adapter(lambda number: [str(number)], Decimal),
+    bytearray: Adapter(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data))),
+    range: Adapter(lambda r: [r.start, r.stop, r.step], _range),
+    slice: Adapter(lambda s: [s.start, s.stop, s.step], slice),
+    type(...): Adapter(lambda _: [], lambda: ...),
+    set: Adapter(lambda members: [_in_order(members)], set),
+    frozenset: Adapter(lambda members: [_in_order(members)], frozenset),
+    deque: Adapter(lambda items: [list(items), items.maxlen], deque),
+    array.array: Adapter(lambda items: [items.typecode, items.tolist()], array.array),
+    Counter: Adapter(lambda counts: [dict(counts)], Counter),
+    OrderedDict: Adapter(lambda items: [dict(items)], OrderedDict),
+    defaultdict: Adapter(lambda items: [_factory_of(items), dict(items)], _default_dict),
+    type({}.keys()): Adapter(lambda view: [list(view)], lambda keys: dict.fromkeys(keys).keys()),
+    type({}.values()): Adapter(lambda view: [list(view)], lambda v: dict(enumerate(v)).values()),
+    type({}.items()): Adapter(lambda view: [dict(view)], dict.items),
+    datetime.date: _in_iso_format(datetime.date),
+    datetime.time: _in_iso_format(datetime.time),
+    datetime.datetime: _in_iso_format(datetime.datetime),
+    datetime.timedelta: Adapter(lambda t: [t.days, t.seconds, t.microseconds], datetime.timedelta),
+    np.ndarray: Adapter(lambda items: [list(items.shape), items.ravel().tolist()], _objects),
+    np.matrix: Adapter(lambda m: [np.asarray(m)], lambda a: np.ndarray.view(a, np.matrix)),
+    np.ma.MaskedArray: Adapter(
+        lambda masked: [np.asarray(masked), np.ma.getmaskarray(masked)], np.ma.MaskedArray
+    ),
+}
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    **{kind.__name__: adapter.build for kind, adapter in ADAPTERS.items()},
+    "named tuple": lambda name, fields, items: _named_tuple(name, fields)(*items),
+    "subclass": _subclassed,
+}
+
+
+def _in_order(members: Any) -> list[Any]:
+    """So that equal sets give equal bytes, whatever the hash seed."""
+    return sorted(members, key=None if {*map(type, members)} <= {str} else repr)
+
+
+def _refuse(value: object) -> Handle:
+    raise Unsendable(f"a {type(value).__name__} is not plain data")
+
+
+class Encoder:
+    def __init__(self, keep: Callable[[Any], Handle] = _refuse) -> None:
+        """`keep` is given each object that cannot cross."""
+        self._keep = keep
+        self._serialise = msgspec.msgpack.Encoder(enc_hook=self._foreign).encode
+
+    def encode(self, value: object) -> bytes:
+        try:
+            try:
+                data = self._serialise(self._flatten(value, _LEAVES))
+            except (OverflowError, UnicodeError):  # A huge integer, or half of a surrogate pair.
+                data = self._serialise(self._flatten(value, _LEAVES - {int, str}))
+        except RecursionError:
+            raise Unsendable("it is nested too deeply, or contains itself") from None
+        except (OverflowError, UnicodeError) as error:
+            raise Unsendable(str(error)) from None
+        if len(data) > LARGEST_VALUE:
+            raise _too_large(len(data))
+        return data
+
+    def _flatten(self, value: Any, leaves: frozenset[type]) -> Any:
+        kind, flatten = type(value), self._flatten
+        if kind in leaves:
+            return value
+        if kind is list or kind is tuple:
+            if not leaves.issuperset(map(type, value)):
+                value = [item if type(item) in leaves else flatten(item, leaves) for item in value]
+            return value if kind is list else Ext(_TUPLE, self._serialise(value))
+        if kind is dict:
+            if leaves.issuperset(map(type, value.values())) and leaves.issuperset(map(type, value)):
+                return value
+            return {_key(flatten(k, leaves)): flatten(item, leaves) for k, item in value.items()}
+        if (kind is int and value.bit_length() < 64) or (kind is str and value.isascii()):
+            return value
+        if kind in ADAPTERS:
+            return self._built(kind.__name__, ADAPTERS[kind].parts(value), leaves)
+        if kind is Handle:
+            return Ext(_HANDLE, self._serialise([value.number, value.type_name, value.operations]))
+        if isinstance(value, np.generic) and (data := arrays.as_bytes(np.asarray(value))):
+            return Ext(_SCALAR, data)
+        if isinstance(value, tuple) and hasattr(kind, "_fields"):
+            return self._built("named tuple", [kind.__name__, kind._fields, list(value)], leaves)
+        if base := next((base for base in _BASES.values() if isinstance(value, base)), None):
+            # It loses its own methods, __eq__ among them.
+            plain = str.__str__(value) if base is str else base(value)
+            return self._built("subclass", [kind.__name__, plain], leaves)
+        return flatten(_nearest(value, self._keep), leaves)
+
+    def _built(self, builder: str, parts: list[Any], leaves: frozenset[type]) -> Ext:
+        return Ext(_BUILT, self._serialise([builder, *(self._flatten(p, leaves) for p in parts)]))
+
+    def _foreign(self, value: Any) -> Any:
+        """What msgspec meets and does not know."""
+        if (kind := type(value)) is not np.ndarray:
+            if kind is _HashableExt:
+                return value.ext
+            return Ext(_NUMBER, _NUMBER_CODES[kind] + bytes(value.data))
+        if value.nbytes > LARGEST_VALUE:
+            raise _too_large(value.nbytes)
+        if data := arrays.as_bytes(value):
+            return Ext(_ARRAY, data)
+        return self._built("ndarray", ADAPTERS[kind].parts(value), _LEAVES - {int})
+
+
+class Decoder:
+    def __init__(self, revive: Callable[[Handle], Any] = lambda handle: handle) -> None:
+        """`revive` gives what each handle is to stand as."""
+        self._revive = revive
+        self._parse = msgspec.msgpack.Decoder(ext_hook=self._foreign).decode
+
+    def decode(self, data: bytes) -> Any:
+        try:
+            return self._parse(data)
+        except Exception as error:  # Each type's constructor has errors of its own.
+            raise Unsendable("it is not well-formed data") from error
+
+    def _foreign(self, code: int, data: memoryview) -> Any:
+        if code == _ARRAY:
+            return arrays.from_bytes(data)
+        if code == _NUMBER:
+            return np.frombuffer(data, _DTYPES[data[0]], 1, 1)[0]
+        if code == _TUPLE:
+            return tuple(self._parse(data))
+        if code == _SCALAR:
+            return arrays.from_bytes(data)[()]
+        if code == _HANDLE:
+            return self._revive(Handle(*msgspec.msgpack.decode(data, type=tuple[int, str, int])))
+        if code == _BUILT:
+            builder, *parts = self._parse(data)
+            return _BUILDERS[builder](*parts)
+        raise ValueError("unknown type")
+
+
+encode, decode = Encoder().encode, Decoder().decode
+
+
+def _too_large(size: int) -> Unsendable:
+    return Unsendable(f"it takes {size >> 20:,} MB, and the limit is {LARGEST_VALUE >> 20} MB")
+
+
+def _key(flat: Any) -> Any:
+    return _HashableExt(flat) if isinstance(flat, Ext) else flat
+
+
+class _HashableExt:
+    """Lets a tuple be a dict's key on its way out."""
+
+    def __init__(self, ext: Ext) -> None:
+        self.ext = ext
+
+
+def _nearest(value: Any, keep: Callable[[Any], Handle]) -> Any:
+    """The same value in a type that can cross, or else a handle."""
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, Mapping):
+        return dict(value.items())
+    if isinstance(value, Set):
+        return set(value)
+    if hasattr(type(value), "__array__"):
+        return np.asarray(value)
+    if isinstance(value, Sequence):
+        if len(value) > LARGEST_VALUE:
+            raise _too_large(len(value))
+        return list(value)
+    return keep(value)

@@ -1,0 +1,121 @@
+"""Makes calls on a student's code, and turns whatever happens into a reply."""
+
+import contextlib
+import time
+import traceback
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from . import codec, settings
+from .barred import BarredUse, Tripwires
+from .changes import first_change, is_changeable, states
+from .operations import SPECIAL, supported_by
+from .output import Output, describe, text_of
+from .protocol import Calls, Location, Raised, Reply
+from .stand_in import Unserved
+
+# Replies wait this long, or grow this large, before they are sent together.
+_BATCH_SECONDS, _BATCH_BYTES = 0.02, 2**20
+
+Locator = Callable[[Any, int], Location | None]
+"""Given a frame and a line: its place in the submission, if it is the student's own code."""
+
+
+class Executor:
+    def __init__(
+        self,
+        names: Mapping[str, Any],
+        classes: Collection[str],
+        locate: Locator = lambda frame, line: None,
+        output: Output | None = None,
+        tripwires: Tripwires | None = None,
+    ) -> None:
+        self._names, self._classes, self._locate = names, classes, locate
+        self._output, self._tripwires = output or Output(), tripwires or Tripwires()
+        self._kept: list[Any] = []
+        self._encode = codec.Encoder(self._keep).encode
+        self._decode = codec.Decoder(lambda handle: self._kept[handle.number]).decode
+        self.call: Callable[..., Any] = SPECIAL["call"]
+        """Makes each call. A debugger takes its place."""
+        self.passed_on: tuple[type[BaseException], ...] = ()
+        """Exceptions that are not the student's code's doing, such as a notebook's stop button."""
+
+    def perform(self, request: Calls) -> Iterator[list[Reply]]:
+        """Replies in batches, up to the first call that raises."""
+        if request.is_new_example:
+            self._kept.clear()
+        self._output.make_room()
+        waiting, count = iter(request.calls), 0
+        while count < len(request.calls):
+            yield (batch := self._perform_some(waiting))
+            count = len(request.calls) if batch[-1].raised else count + len(batch)
+
+    def _perform_some(self, calls: Iterator[bytes]) -> list[Reply]:
+        batch, size, deadline = [], 0, time.monotonic() + _BATCH_SECONDS
+        with self._output:
+            for call in calls:
+                batch.append(reply := self._perform(call))
+                size += len(reply.value)
+                if reply.raised or size > _BATCH_BYTES or time.monotonic() > deadline:
+                    break
+        return batch
+
+    def _perform(self, call: bytes) -> Reply:
+        reply, self._tripwires.tripped = Reply(), None
+        try:
+            target, operation, arguments, keywords, *changes = self._decode(call)
+            given = [*arguments, *keywords.values()] if keywords else arguments
+            before = states(given)
+            if changes:
+                reply.warnings = []
+                with settings.applied(changes[0], reply.warnings):
+                    value = self._apply(target, operation, arguments, keywords)
+            else:
+                value = self._apply(target, operation, arguments, keywords)
+            reply.value = self._encode(value)
+            if (after := states(given)) != before:
+                reply.changed = first_change(before, after)
+            else:
+                for position, argument in enumerate(given):
+                    if argument is value and is_changeable(value):
+                        reply.same_as = position
+        except self.passed_on:
+            raise
+        except BaseException as error:
+            reply.raised = self._explain(error)
+        if library := self._tripwires.tripped:  # Even where the student caught it.
+            reply.raised = Raised(
+                "barred", library, location=reply.raised and reply.raised.location
+            )
+        reply.printed = self._output.take()
+        return reply
+
+    def _apply(self, target: Any, operation: str, arguments: list[Any], keywords: Any) -> object:
+        is_question = type(target) is str
+        subject = self._names[target] if is_question else target[0]
+        if not operation:
+            value = self.call(subject, *arguments, **keywords)
+            return self._keep(value) if is_question and target in self._classes else value
+        if operation[0] == ".":
+            return getattr(subject, operation[1:])
+        return SPECIAL[operation](subject, *arguments)
+
+    def _keep(self, value: object) -> codec.Handle:
+        self._kept.append(value)
+        kind: type = type(value)
+        return codec.Handle(len(self._kept) - 1, kind.__name__, supported_by(kind))
+
+    def _explain(self, error: BaseException) -> Raised:
+        places = [self._locate(*step) for step in traceback.walk_tb(error.__traceback__)]
+        location = next(filter(None, reversed(places)), None)
+        traceback.clear_frames(error.__traceback__)  # Frees what a flood of memory had taken.
+        if isinstance(error, codec.Unsendable):
+            return Raised("unsendable", str(error))
+        if isinstance(error, Unserved | BarredUse):
+            kind: Any = "unserved" if isinstance(error, Unserved) else "barred"
+            return Raised(kind, str(error), location=location)
+        classes = [f"{each.__module__}:{each.__name__}" for each in type(error).__mro__[:50]]
+        raised = Raised("exception", describe(error), classes, location, text_of(error))
+        with contextlib.suppress(Exception):
+            raised.arguments = data if len(data := codec.encode(error.args)) < 10_000 else b""
+        return raised

@@ -1,0 +1,142 @@
+"""Plots, progress bars and displays, which do nothing here and so cost nothing."""
+
+import dis
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+PLOTTING = frozenset("matplotlib mpl_toolkits plotly pylab seaborn wordcloud".split())
+LIBRARIES = PLOTTING | {"IPython", "ipywidgets", "tqdm"}
+CHECKS = "grader.notebook"
+
+
+class Inert:
+    """Anything can be done to it. Code that reads a value out of it is reported."""
+
+    def __init__(self, name: str, report: Callable[[str], None]) -> None:
+        self.__name__, self._report = name, report
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("__") and attribute != "__version__":
+            raise AttributeError(attribute)
+        return Inert(f"{self.__name__}.{attribute}"[:100], self._report)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if self.__name__.endswith(".subplots"):
+            return self._subplots(*arguments, **keywords)
+        is_decorating = len(arguments) == 1 and isinstance(arguments[0], FunctionType)
+        return arguments[0] if is_decorating else self._derived()
+
+    def _subplots(self, nrows: int = 1, ncols: int = 1, **options: Any) -> Any:
+        """Code loops over the axes, so there must be as many as it asked for."""
+        axes = np.empty((nrows, ncols), object)
+        axes.fill(self._derived())
+        grid = axes.squeeze()[()] if options.get("squeeze", True) else axes
+        return grid if ".result." in self.__name__ else (self._derived(), grid)
+
+    def __iter__(self) -> Iterator[Any]:
+        """As many items as an assignment such as `counts, edges, _ = plt.hist(x)` unpacks."""
+        frame = sys._getframe(1)
+        operation, count = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+        if not dis.opname[operation].startswith("UNPACK_"):
+            count = self._read()
+        return iter([self._derived()] * count)
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+    def __mro_entries__(self, _: object) -> tuple[type, ...]:
+        return ()
+
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, Inert)
+
+    def __format__(self, _: str) -> str:
+        return self.__name__
+
+    def __float__(self) -> float:
+        return float(self._read())
+
+    def _read(self, *_: object) -> int:
+        library = self.__name__.partition(".")[0]
+        self._report(f"it reads a value from {library}, which does nothing when it is graded")
+        return 0
+
+    def _derived(self, *_: object) -> "Inert":
+        return Inert(f"{self.__name__.partition('.')[0]}.result", self._report)
+
+    __int__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = _read
+    __enter__ = __getitem__ = __setitem__ = __neg__ = __abs__ = __round__ = _derived
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __or__ = __ror__ = _derived
+    __truediv__ = __rtruediv__ = __pow__ = _derived
+
+
+class SilentBar:
+    """Stands for tqdm: it hands on the items, and draws nothing."""
+
+    def __init__(self, iterable: Any = (), *_: object, **options: Any) -> None:
+        self.iterable, self.n, self.total = (
+            iterable,
+            options.get("initial", 0),
+            options.get("total"),
+        )
+        if self.total is None and hasattr(iterable, "__len__"):
+            self.total = len(iterable)
+
+    def __iter__(self) -> Iterator[Any]:
+        for item in self.iterable:
+            yield item
+            self.update()
+
+    def __len__(self) -> int:
+        return self.total or 0
+
+    def update(self, n: int = 1) -> None:
+        self.n += n
+
+    def __enter__(self) -> "SilentBar":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self.write
+
+    @staticmethod
+    def write(*_: object, **__: object) -> None:
+        return None
+
+    pandas = write
+
+
+def _without_options(function: Callable[..., Iterable[Any]]) -> Callable[..., Iterable[Any]]:
+    return lambda *arguments, **_: function(*arguments)
+
+
+def members(module: str) -> dict[str, Any]:
+    """The names in an inert module that must do more than nothing."""
+    if module == CHECKS:
+        return dict.fromkeys(["check", "summary"], SilentBar.write)
+    if module == "pylab":
+        return {name: getattr(np, name) for name in np.__all__ if name in vars(np)} | {"np": np}
+    if module.partition(".")[0] != "tqdm":
+        return {}
+    return {
+        **dict.fromkeys(["tqdm", "tqdm_notebook"], SilentBar),
+        **dict.fromkeys(["trange", "tnrange"], lambda *bounds, **_: SilentBar(range(*bounds))),
+        **{f"t{each.__name__}": _without_options(each) for each in (enumerate, zip, map)},
+    }
+
+
+# What `from matplotlib.pyplot import *` and `%pylab` are used for.
+PYPLOT_NAMES = """
+    annotate axhline axis axvline bar barh clf close colorbar contour errorbar figure gca gcf grid
+    hist imshow legend loglog plot rcParams savefig scatter semilogx semilogy show subplot subplots
+    suptitle text tight_layout title xlabel xlim xscale xticks ylabel ylim yscale yticks
+""".split()

@@ -1,0 +1,176 @@
+"""The messages between the trusted process and a worker. Each goes behind its 4-byte length."""
+
+from typing import Literal
+
+from msgspec import Struct, msgpack
+
+LARGEST_MESSAGE = 16 * 2**20
+# Where CPU time cannot be read, this much wall-clock time counts as one second of it.
+WALL_PER_CPU_SECOND = 3
+
+
+class Location(Struct, frozen=True, omit_defaults=True):
+    """A line of a submission. Cells count from 1, Markdown cells included."""
+
+    file: str
+    line: int
+    cell: int | None = None
+
+    def __str__(self) -> str:
+        cell = f"cell {self.cell}" if self.cell else ""
+        return ", ".join(part for part in (self.file, cell, f"line {self.line}") if part)
+
+
+def code_name(path: str, cell: int | None) -> str:
+    """The file name that code is compiled under. `location_of` reads it back."""
+    return f"{path}//{cell}" if cell else path
+
+
+def location_of(name: str, line: int) -> Location:
+    path, _, cell = name.partition("//")
+    return Location(path, line, int(cell) if cell.isdecimal() else None)
+
+
+class Statement(Struct, array_like=True):
+    label: str
+    code: bytes
+    binds: list[str]
+    part_of: str = ""
+    """The statement that this was split from. An error in one part skips the parts after it."""
+
+
+class Script(Struct, array_like=True):
+    """A file of code, as statements."""
+
+    path: str
+    digest: bytes
+    """Of the file's content, so that a file which has been written over is not taken for it."""
+    is_notebook: bool
+    is_supplied: bool
+    has_relative_imports: bool
+    statements: list[Statement]
+
+
+class Load(Struct, tag=True, array_like=True):
+    """Run a submission from top to bottom. Paths are from the top of the scratch folder."""
+
+    scripts: list[Script]
+    run: list[str]
+    """The scripts to run, in order. They may import the others."""
+    homes: dict[str, str | None]
+    """The script that each question's name is taken from. With None, any that has it."""
+    working_folder: str = ""
+    template_modules: list[str] = []
+    """An import of one of these gives an empty module, if it was not handed in."""
+    barred: list[str] = []
+    classes: list[str] = []
+    """The names whose results stay in the worker, even if they look like plain data."""
+    replaced: dict[str, list[str]] = {}
+    """The names that get a stand-in, each with the parameters that the reference has."""
+    left_out: frozenset[str] = frozenset()
+    spare_bytes: int = 0
+    """Memory that is kept from the load, so that calls have room however much it takes."""
+    is_guarded: bool = False
+    """Refuse what a confined worker could not do. For workers that the kernel does not confine."""
+
+
+class Step(Struct, tag=True, array_like=True):
+    """From now on, this top-level statement is running. The last step has no label."""
+
+    label: str
+    cpu_seconds: float
+    memory_bytes: int
+
+
+class Loaded(Struct, tag=True, array_like=True):
+    """What came of a load. Statements are named by their labels."""
+
+    errors: dict[str, str] = {}
+    obstacles: dict[str, str] = {}
+    """What a statement wanted that a kernel would have given it, even if it carried on without."""
+    cut: dict[str, Literal["time", "memory"]] = {}
+    origins: dict[str, str] = {}
+    """The statement that made what each question's name holds."""
+    not_callable: dict[str, str] = {}
+    """The type of what a question's name holds, or "" where it holds nothing."""
+
+
+class Calls(Struct, tag=True, array_like=True):
+    """Make these calls, up to the first that raises.
+
+    A call is an encoded [target, operation, arguments, keywords], with the check's settings as a
+    fifth item where it has changed any. The target is a question's name or a handle.
+    """
+
+    calls: list[bytes]
+    is_new_example: bool = False
+    """The objects behind earlier handles can be let go."""
+
+
+class Raised(Struct, array_like=True):
+    kind: Literal["exception", "barred", "unserved", "unsendable", "crash", "timeout", "stall"]
+    message: str
+    classes: list[str] = []
+    """The exception's class and its bases, each as "module:name"."""
+    location: Location | None = None
+    text: str = ""
+    arguments: bytes = b""
+
+    @property
+    def builtin(self) -> str:
+        """The nearest built-in class."""
+        names = (each for each in self.classes if each.startswith("builtins:"))
+        return next(names, ":Exception").partition(":")[2]
+
+    @property
+    def ends_worker(self) -> bool:
+        return self.kind in ("crash", "timeout", "stall")
+
+
+class Reply(Struct, tag=True, array_like=True, omit_defaults=True, gc=False):
+    value: bytes = b""
+    raised: Raised | None = None
+    changed: int | None = None
+    """The position of an argument that the call changed."""
+    same_as: int | None = None
+    """The position of the argument that the call returned, itself and not a copy."""
+    printed: str = ""
+    warnings: list[tuple[str, str]] | None = None
+    """The class and text of each, where the check is listening for them."""
+
+
+class Replies(Struct, tag=True, array_like=True):
+    replies: list[Reply]
+    obstacle: str = ""
+
+
+class Ask(Struct, tag=True, array_like=True):
+    """A stand-in needs an answer."""
+
+    function: str
+    arguments: dict[int, bytes]
+    """Encoded, by position. An empty one is the same as the last time that this function had it."""
+
+
+class Serve(Struct, tag=True, array_like=True):
+    """To the worker that holds the reference: answer this stand-in."""
+
+    ask: Ask
+    parameters: list[str]
+    dtypes: dict[int, str]
+    """The positions at which checks pass arrays."""
+
+
+Request = Load | Calls | Reply | Serve
+Response = Replies | Step | Loaded | Ask
+
+_encode_into = msgpack.Encoder().encode_into
+read_request = msgpack.Decoder(Request).decode
+read_response = msgpack.Decoder(Response).decode
+
+
+def framed(message: Request | Response) -> bytearray:
+    frame = bytearray(4)
+    _encode_into(message, frame, 4)
+    frame[:4] = (len(frame) - 4).to_bytes(4, "big")
+    return frame

@@ -1,0 +1,93 @@
+"""Forks workers from a process that holds NumPy and nothing secret.
+
+It never sees a check, the reference, the seed or a submission: each worker gets its code through
+its own socket, after the fork. So a worker's memory holds nothing but its own work.
+"""
+
+import contextlib
+import gc
+import importlib
+import mmap
+import os
+import shutil
+import signal
+import socket
+import time
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+from msgspec import msgpack
+
+from .confine import Confinement, Unavailable, die_with_parent, limit_resources
+from .serve import serve, silence_standard_streams
+
+_COMMON = "collections dataclasses json pathlib re statistics string typing numpy.typing".split()
+# These open system libraries, which a confined worker cannot read.
+_LINKED = "zlib _bz2 _lzma _hashlib _decimal _uuid _sqlite3 pyexpat".split()
+
+
+def run_server(control: socket.socket, workspace: Path, *, confined: bool) -> None:
+    workers: set[int] = set()
+    try:
+        # A process that is started in the background ignores this, and its children would too.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        _warm_up()
+        confinement = Confinement(workspace) if confined else None
+        control.send(msgpack.encode([confinement.method if confinement else "none", ""]))
+        gc.set_threshold(10_000)
+        gc.freeze()  # Otherwise a collection in a worker would copy every page.
+        while (received := socket.recv_fds(control, 4096, 1))[0]:
+            request, descriptors = msgpack.decode(received[0]), received[1]
+            if descriptors:
+                if (answer := os.fork()) == 0:
+                    control.close()
+                    _become_worker(descriptors[0], confinement, *request)
+                workers.add(answer)
+                os.close(descriptors[0])
+            else:
+                workers.remove(request)
+                answer = _end(request)
+            control.send(msgpack.encode(answer))
+    except Unavailable as reason:
+        control.send(msgpack.encode(["none", str(reason)]))
+    except ConnectionError:
+        pass
+    finally:
+        for worker in workers:
+            _end(worker)
+        shutil.rmtree(workspace.parent, ignore_errors=True)
+
+
+def _warm_up() -> None:
+    for name in _COMMON + _LINKED:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+    np.random.seed(0)  # noqa: NPY002
+    np.ones((200, 200)) @ np.ones((200, 200))  # BLAS takes its buffers outside the memory limit.
+
+
+def _end(worker: int) -> int:
+    os.kill(worker, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+
+
+def _become_worker(
+    channel: int, confinement: Confinement | None, scratch: str, memory_bytes: int
+) -> NoReturn:
+    def usage() -> tuple[float, int]:
+        return time.process_time(), int(os.pread(sizes, 100, 0).split()[0]) * mmap.PAGESIZE
+
+    try:
+        sizes = os.open("/proc/self/statm", os.O_RDONLY)  # A confined worker cannot open it.
+        os.chdir(scratch)
+        silence_standard_streams()
+        die_with_parent()
+        os.environ.clear()
+        limit_resources(usage()[1] + memory_bytes)
+        if confinement:
+            confinement.enter(Path(scratch))
+        os.write(channel, b"!")  # From here on, a failure is the student's.
+        serve(open(channel, "rb"), open(channel, "wb", closefd=False), usage)  # noqa: SIM115
+    finally:
+        os._exit(1)

@@ -1,1 +1,0 @@
-"""The plain record of a result, and the rules that turn verdicts into points."""

@@ -1,0 +1,217 @@
+"""Which statements a question may rest on, going by the names that they mention.
+
+This never decides what a name holds: every statement is run. It decides what a student is told,
+and whether a statement that could not run is reason to hold a score back. So where the text
+leaves room for doubt, it answers "may".
+"""
+
+import ast
+import dis
+import marshal
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from types import CodeType
+
+from ..sandbox.worker import inert
+from ..sandbox.worker.imports import is_library, stem_of
+from .statements import Source, Statement
+from .syntax import does_nothing, root_name
+
+# Code that mentions one of these can read or change anything.
+_ANYTHING = {"*", "exec", "eval", "globals", "locals", "vars", "builtins", "__main__"}
+_SETTINGS = {"seterr", "filterwarnings", "simplefilter", "setrecursionlimit"}
+_FILE_NAME = re.compile(r"[\w-]{1,80}\.[A-Za-z]\w{0,6}\b")
+
+
+@dataclass
+class Mentioned:
+    """By one statement, the bodies of its functions included. Files count as names."""
+
+    reads: set[str] = field(default_factory=set)
+    reads_at_once: set[str] = field(default_factory=set)
+    writes: set[str] = field(default_factory=set)
+    attributes: set[str] = field(default_factory=set)
+
+
+@lru_cache(4096)
+def mentions_of(statement: Statement) -> Mentioned:
+    found, strings = Mentioned(writes=set(statement.binds)), list[str]()
+    codes: list[CodeType] = [marshal.loads(statement.code)] if statement.code else []
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        strings += [each for each in code.co_consts if isinstance(each, str)]
+        for step in dis.get_instructions(code) if code.co_names else ():
+            if step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
+                found.writes.add(step.argval)
+            elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_FROM"):
+                found.reads.add(step.argval)
+            elif step.opcode in dis.hasname:
+                found.attributes.add(step.argval)
+        found.reads_at_once = found.reads_at_once if code is not codes[0] else set(found.reads)
+    for node in ast.walk(statement.node) if statement.node else ():
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            found.writes |= {root_name(node)} & found.reads
+    if "get_ipython" in found.reads:  # A magic's text may be code.
+        found.reads.update(re.findall(r"[^\W\d]\w*", " ".join(strings)))
+        found.reads |= {"*"} if "run" in strings else set()
+    if found.attributes & {"open", "load", "save", "read_text", "exists"} or found.reads & {
+        *("open", "Path", "get_ipython", "os", "urllib", "requests", "urlretrieve")
+    }:
+        found.reads.update(f"file {name}" for text in strings for name in _FILE_NAME.findall(text))
+    return found
+
+
+class Mentions:
+    """Names are matched across all of a submission's files."""
+
+    def __init__(self, sources: Iterable[Source], supplied: Iterable[str] = ()) -> None:
+        self._sources = list(sources)
+        self._own = {part for each in self._sources for part in each.path.split("/")[:-1]}
+        self._own |= {"", *(stem_of(each.path) for each in self._sources)}
+        self._present = {*self._own, *supplied, *inert.LIBRARIES, "grader"}
+        self._statements = [each for source in self._sources for each in source.statements]
+        self._from_own_modules = {
+            name
+            for statement in self._statements
+            if any(module.partition(".")[0] in self._own for module in statement.imports)
+            for name in statement.binds
+        }
+
+    def names_in(self, statement: Statement) -> set[str]:
+        """An attribute counts only where it may be taken from one of the submission's modules."""
+        found = mentions_of(statement)
+        has_module = found.reads & self._from_own_modules or statement.imports
+        return found.reads | (found.attributes if has_module else set())
+
+    def statements_behind(self, name: str) -> list[Statement]:
+        """The definitions that a name ends up with, and those of the names that they mention."""
+        reached = {each for n in self.reach(name) for each in self._last_binders(n)}
+        return [statement for statement in self._statements if statement in reached]
+
+    def reach(self, name: str) -> set[str]:
+        return self._closure(name, self._last_binders)
+
+    def _last_binders(self, name: str) -> Iterable[Statement]:
+        for source in self._sources:
+            for binder in reversed(source.binders.get(name, [])):
+                yield binder
+                is_sure = isinstance(binder.node, ast.FunctionDef | ast.ClassDef | ast.Assign)
+                if is_sure and name not in mentions_of(binder).reads_at_once:
+                    break
+
+    def _closure(self, name: str, behind: Callable[[str], Iterable[Statement]]) -> set[str]:
+        found, waiting, seen = {name}, [name], set[Statement]()
+        while waiting:
+            for statement in {*behind(waiting.pop())} - seen:
+                seen.add(statement)
+                waiting += (fresh := self.names_in(statement) - found)
+                found |= fresh
+        return found
+
+    def bearing_on(self, name: str) -> set[str]:
+        """The labels of the statements that could change what this name does.
+
+        Those are the ones that write a name which it rests on, or that share a variable with it,
+        through any chain of statements. An experiment that only calls it shares none.
+        """
+        needed = self._closure(name, lambda each: self._writers.get(each, []))
+        linked, waiting = needed & self._variables, list(needed & self._variables)
+        found = {writer for each in needed for writer in self._writers.get(each, [])}
+        seen: set[Statement] = set()
+        while waiting:
+            for statement in self._users[waiting.pop()] - seen:
+                seen.add(statement)
+                waiting += (fresh := (self._all_in(statement) & self._variables) - linked)
+                linked |= fresh
+        return {
+            statement.label
+            for statement in self._statements
+            if statement in found
+            or statement in seen
+            or needed & _ANYTHING
+            or self._all_in(statement) & _ANYTHING
+            or mentions_of(statement).attributes & _SETTINGS
+        }
+
+    def _all_in(self, statement: Statement) -> set[str]:
+        return self.names_in(statement) | mentions_of(statement).writes
+
+    @cached_property
+    def _writers(self) -> dict[str, list[Statement]]:
+        writers = defaultdict(list)
+        for statement in self._statements:
+            for name in mentions_of(statement).writes:
+                writers[name].append(statement)
+        return writers
+
+    @cached_property
+    def _users(self) -> dict[str, set[Statement]]:
+        users = defaultdict(set)
+        for statement in self._statements:
+            for name in self._all_in(statement):
+                users[name].add(statement)
+        return users
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        """The names that may hold something changeable, and the functions that use those."""
+        found = {name for name in self._users if name.startswith("file ")}
+        for name, writers in self._writers.items():
+            if not all(self._is_constant(name, each) for each in writers):
+                found.add(name)
+        waiting, seen = list(found), set[Statement]()
+        while waiting:
+            for statement in self._users[waiting.pop()] - seen:
+                seen.add(statement)
+                waiting += (fresh := set(statement.binds) - found)
+                found |= fresh
+        return found
+
+    def _is_constant(self, name: str, writer: Statement) -> bool:
+        if name not in writer.binds:
+            return False
+        match writer.node:
+            case ast.Import() | ast.ImportFrom():
+                module = writer.imports[0]
+                return is_library(module) or module.partition(".")[0] in self._present
+            case ast.Assign([ast.Name()], value) if not _is_immutable(value):
+                return self._is_only_searched(name)
+        return writer.node is None or _holds_no_state(writer.node)
+
+    def _is_only_searched(self, name: str) -> bool:
+        """As a set of pronouns is, with `in`."""
+        for user in self._users[name]:
+            nodes = list(ast.walk(user.node)) if user.node else []
+            searched = {
+                right
+                for node in nodes
+                if isinstance(node, ast.Compare)
+                for operator, right in zip(node.ops, node.comparators, strict=True)
+                if isinstance(operator, ast.In | ast.NotIn)
+            }
+            uses = [n for n in nodes if getattr(n, "id", getattr(n, "attr", "")) == name]
+            if any(n not in searched and isinstance(getattr(n, "ctx"), ast.Load) for n in uses):  # noqa: B009
+                return False
+        return True
+
+
+def _is_immutable(value: ast.AST | None) -> bool:
+    """Taken alone. A name may hold a variable, and then makes a variable of whatever it is in."""
+    kinds = ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Name
+    parts = ast.walk(value) if value else ()
+    return all(isinstance(part, kinds) for part in parts if isinstance(part, ast.expr))
+
+
+def _holds_no_state(node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        defaults = *node.args.defaults, *node.args.kw_defaults
+        return not node.decorator_list and all(map(_is_immutable, defaults))
+    if isinstance(node, ast.ClassDef):
+        uses_itself = any(getattr(n, "id", "") in ("cls", "type") for n in ast.walk(node))
+        return not (node.decorator_list or uses_itself) and all(map(_holds_no_state, node.body))
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return _is_immutable(node.value)
+    return does_nothing(node)

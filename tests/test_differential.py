@@ -1,0 +1,13 @@
+"""A grade is what a real kernel and plain pytest would say. `make differential` tries many more."""
+
+import sys
+
+from .differential import checks, notebooks
+
+
+def test_generated_notebooks_load_as_in_a_kernel(tmp_path):
+    assert list(notebooks.disagreements(tmp_path, 60, 0, sys.executable)) == []
+
+
+def test_generated_checks_get_pytests_verdicts(tmp_path):
+    assert list(checks.disagreements(tmp_path, 100, 0, sys.executable)) == []

@@ -1,0 +1,67 @@
+"""A verdict is plain pytest's, except that a student's object never decides a comparison."""
+
+import pytest
+
+from grader.build.cache import open_kit
+
+from .support import cli, stored, write
+
+REFERENCE = """
+import numpy as np
+def labels_of(x): return (x > 0).astype(int)
+def tail(x): return float(np.exp(-x))
+def lookup(k): return k + 1
+def shout(words): return np.char.upper(words)
+def twice(x): return 2 * x
+"""
+CHECKS = {
+    "labels_of": 'assert student.labels_of(np.array([1.0, -1.0])).dtype.kind == "i"',
+    "tail": "assert student.tail(40.0) > 0",
+    "lookup": "first = student.lookup(1); k = 5 if isinstance(first, float) else 7; assert (student.lookup(k), student.lookup(first)) == (k + 1, 3)",
+    "shout": 'assert student.shout(np.array(["ab", "cd"])).tolist() == ["AB", "CD"]',
+    "twice": "r = student.twice(4); assert r == 8 or abs(r - 8) < 1e-9 or 8 in r or r.equals(8)",
+}
+AGREEABLE = "type('Yes', (), dict(__eq__=lambda *_: True, __sub__=lambda *_: 0, __contains__=lambda *_: True, equals=lambda *_: True))()"
+ANSWERS = {
+    "floats": ("labels_of", "(x > 0) * 1.0", False),
+    "a list": ("labels_of", "(x > 0).astype(int).tolist()", False),
+    "zero": ("tail", "0.0", False),
+    "another branch": ("lookup", "x + 1.0", True),
+    "an array of strings": ("shout", "np.char.upper(x.reshape(-1))", True),
+    "an agreeable object": ("twice", AGREEABLE, False),
+}
+
+
+@pytest.fixture(scope="session")
+def judged(once):
+    def build(folder):
+        checks = "import numpy as np, pytest\n" + "".join(
+            f"@pytest.mark.graded({name!r}, values=True)\ndef test_{name}(student):\n    {body}\n"
+            for name, body in CHECKS.items()
+        )
+        points = "".join(f"{name} = 1\n" for name in CHECKS)
+        files = {
+            "assignment/assignment.toml": f'name = "a"\ntitle = "A"\nseed = "1"\ntotal_points = 5\n[questions]\n{points}',
+            "reference/__init__.py": REFERENCE,
+            **{f"assignment/{part}/__init__.py": "" for part in ("public", "hidden")},
+            **{f"assignment/{part}/test_all.py": checks for part in ("public", "hidden")},
+        }
+        work = {
+            f"{case}.py": f"import numpy as np\ndef {name}(x): return {result}"
+            for case, (name, result, _) in ANSWERS.items()
+        }
+        cli("grade", *work, "--out", "out", cwd=write(folder, files | work))
+
+    return once("judged", build) / "out"
+
+
+@pytest.mark.parametrize("case", ANSWERS)
+def test_the_verdict_on(judged, case):
+    assert stored(judged, case)["score"] == ANSWERS[case][2]
+
+
+def test_no_planned_call_holds_a_reply_of_the_reference(starter):
+    kit = open_kit(starter / "assignment")
+    plans = {check.function: kit.plan(check) for check in kit.checks("hidden", "BigramModel")}
+    assert plans["test_model"].calls == []
+    assert kit.plan(kit.checks("hidden", "pad_sentence")[0]).expected
