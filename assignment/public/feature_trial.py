@@ -4,7 +4,9 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping
+from decimal import Decimal
 from itertools import count
+from numbers import Real
 
 import numpy as np
 
@@ -20,7 +22,7 @@ def assert_features(features):
     assert isinstance(features, Mapping), "expected a dict from feature names to numbers"
     for name, value in features.items():
         assert isinstance(name, str), f"the feature name {name!r:.60} is not a string"
-        assert isinstance(value, int | float | np.number | np.bool_), (
+        assert isinstance(value, Real | Decimal | np.bool_), (
             f"the feature {name!r:.60} is not a number"
         )
         assert math.isfinite(value), f"the feature {name!r:.60} is {value}, which is not finite"
@@ -34,8 +36,8 @@ class _Matrix:
 
     def add(self, features, column_of):
         try:
-            self.values.fromlist([*dict.values(features), 1.0])
-        except TypeError:
+            self.values.fromlist([*features.values(), 1.0])
+        except (AttributeError, TypeError):
             assert_features(features)
             raise
         self.columns.fromlist([*map(column_of, features), BIAS])

@@ -67,8 +67,10 @@ def _draw(
     }
     kit.use_unwritten_checks(visibility, entries)
     for each in captured:
-        # The simplest first, then by size, so that the first failure is a small one.
-        examples = each.examples[:1] + sorted(each.examples[1:], key=len)
+        examples = each.examples
+        if hasattr(kit.test_function(each.check), "hypothesis"):
+            # The simplest first, then by size, so that the first failure is a small one.
+            examples = examples[:1] + sorted(examples[1:], key=len)
         entries[f"examples {each.check.key}"] = examples
         try:
             plan = plan_check(kit, each.check, LocalCaller(reference, kit.classes))

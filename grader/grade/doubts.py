@@ -25,7 +25,7 @@ def doubts_about(tries: Sequence[Try], wrong_classes: list[str]) -> list[Flag]:
 def _doubts(made: Try) -> Iterator[Flag]:
     name = made.question
     for setback in (each for each in made.setbacks if each.is_graders_doing):
-        if setback.message.startswith(f"{name} itself"):
+        if setback.is_in_a_call:
             yield Flag("Needs something outside the submission", setback.message)
         else:
             yield Flag("Needs a statement that could not run", f"{name} needs {setback.message}")

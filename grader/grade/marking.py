@@ -38,6 +38,7 @@ class Marker:
         self._stand_ins = StandIns(kit, reference)
         self._replacing: tuple[list[str], Loader] | None = None
         self._faulty: set[str] = set()
+        self._served: set[str] = set()
         self.flags: list[Flag] = []
 
     def close(self) -> None:
@@ -49,7 +50,8 @@ class Marker:
         name, worth = first.made.question, first.preview.max_score
         candidates = self._candidates(first.made)
         # On a tie, keep the try with stand-ins: its failures are this function's own.
-        best = max(candidates, key=lambda each: (each.earned[0], bool(each.replaced)))
+        counting = [each for each in candidates if each.replaced or each.loader is self._loader]
+        best = max(counting, key=lambda each: (each.earned[0], bool(each.replaced)))
         share, reason = best.earned
         public, hidden = self._explanations(best, first)
         doubts = []
@@ -83,7 +85,9 @@ class Marker:
         else:
             second = self._second_try(public, first.hidden.left_out)
         if second and not second.replaced and second.earned[0] > first.earned[0]:
-            second = replace(second, replaced=self._to_replace(public.question))
+            # It called no stand-in itself, so it counts only if one served its load.
+            served = [name for name in self._to_replace(public.question) if name in self._served]
+            second = replace(second, replaced=served)
         return [first, second] if second else [first]
 
     def _first_try(self, public: Try) -> _Candidate:
@@ -100,26 +104,24 @@ class Marker:
 
     def _second_try(self, first: Try, left_out: Labels) -> _Candidate | None:
         kit, name, program = self._kit, first.question, self._loader.program
-        if not (names := self._to_replace(name)) or (
-            first.absence and not program.is_written(name)
-        ):
+        names = self._to_replace(name)
+        if not names or (first.absence and not program.is_written(name)):
             return None
         if not self._replacing or self._replacing[0] != names:
-            self._replacing[1].close() if self._replacing else None
+            if self._replacing:
+                self._replacing[1].close()
             parameters = {each: kit.parameters[each] for each in names}
             answerer = partial(self._stand_ins.answerer, names)
             self._replacing = names, self._loader.with_stand_ins(parameters, answerer)
         loader = self._replacing[1]
         left_out |= self._loader.failed_needlessly_for(name)
-        if loader.shared(left_out).absence(name):
-            return None
+        loader.shared(left_out)
+        self._served |= self._stand_ins.asked
         self._stand_ins.asked.clear()
         public = make_try(kit, loader, name, "public", left_out=left_out)
         hidden = make_try(kit, loader, name, "hidden", public.timed_out, left_out)
-        # Which of them it used decides only the wording.
-        reach = self._stand_ins.asked or program.reach(name)
-        used = [each for each in names if each in reach]
-        return _Candidate(public, hidden, loader, used)
+        reach = () if public.absence else self._stand_ins.asked or program.reach(name)
+        return _Candidate(public, hidden, loader, [each for each in names if each in reach])
 
     def _explanations(self, best: _Candidate, first: PublicTry) -> tuple[Explanation, Explanation]:
         """The hidden examples are the wider test, so their diagnosis serves for both."""

@@ -23,7 +23,7 @@ class StandIns:
         self._worker: Connection | None = None
         self._repeats, self._hangs = Repeats(), 0
         self.asked: set[str] = set()
-        """The stand-ins that have been called. It decides wording, never a score."""
+        """The stand-ins that have been called."""
 
     def answerer(self, names: Collection[str]) -> Answerer:
         """For one worker, which may ask for these names and no others."""

@@ -35,6 +35,7 @@ class Setback:
     message: str
     is_graders_doing: bool
     """A kernel might not have had it, so the points that it may have cost are not certain."""
+    is_in_a_call: bool = False
 
 
 class Session(Protocol):

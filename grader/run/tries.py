@@ -79,7 +79,7 @@ def make_try(
             return verdict
 
         verdicts = _verdicts(checks, timed_out, judge_afresh)
-    setbacks = [Setback(f"{question} itself: {each}", True) for each in obstacles[:1]]
+    setbacks = [Setback(f"{question} itself: {each}", True, True) for each in obstacles[:1]]
     is_passed = all(verdict.passed for verdict in verdicts)
     setbacks = [] if is_passed else setbacks + session.setbacks(question)
     return Try(question, visibility, verdicts, None, setbacks, needless)

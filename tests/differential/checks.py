@@ -137,7 +137,9 @@ def {name}(x, count=[0], memo={{}}):
 
 
 def check(rng, title, name, expression, inputs):
-    body = rng.choice(BODIES).replace(".Q", f".{name}").replace("RIGHT", f"right_{name}")
+    has_address = "Tally" in expression or " for " in expression
+    body = rng.choice([each for each in BODIES if not (has_address and "repr" in each)])
+    body = body.replace(".Q", f".{name}").replace("RIGHT", f"right_{name}")
     for letter, value in {
         "R": f"right_{name}(x)",
         "T": f"type(right_{name}(x))",
@@ -156,9 +158,10 @@ def check(rng, title, name, expression, inputs):
 
 def suits(right, name, text, values):
     """Whether the reference passes it."""
-    names = {}
+    names, reference = {}, {}
     exec(f"{CHECK_IMPORTS}{MODEL}{right}\nright_{name} = {name}\n{text}", names)
-    student = names["types"].SimpleNamespace(**{name: names[name]})
+    exec(IMPORTS + MODEL + right, reference)
+    student = names["types"].SimpleNamespace(**reference)
     test = next(value for key, value in names.items() if key.startswith("test_"))
     try:
         with warnings.catch_warnings():

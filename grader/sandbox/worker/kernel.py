@@ -55,6 +55,8 @@ class Kernel:
         self._finder = Finder(load, os.getcwd(), self._import, self.obstacles, self._tripwires)
         self._scripts = {script.path: script for script in load.scripts}
         self._modules: dict[str, ModuleType] = {}
+        self._ran: dict[str, ModuleType] = {}
+        """What `%run` made of each file. An import of the same file makes another."""
         self._own: dict[int, Namespace] = {}
         self._report = Loaded()
         self._running: list[str] = []
@@ -112,7 +114,7 @@ class Kernel:
                     self._make_way_for(sibling, folder)
         if script.has_relative_imports:
             importlib.import_module(package_of(posixpath.dirname(script.path)))
-        if script.path in self._modules:
+        if script.path in self._modules or script.path in self._ran:
             return
         if script.is_notebook:
             module = sys.modules["__main__"] = ModuleType("__main__")
@@ -153,7 +155,7 @@ class Kernel:
         module.__file__ = self._finder.on_disk(script.path)
         self._run(script, names := vars(module) if shared is None else shared)
         vars(module).update(names)
-        self._modules.setdefault(script.path, module)
+        self._ran[script.path] = module
         return names
 
     def _run(self, script: Script, names: Namespace) -> None:
@@ -186,7 +188,8 @@ class Kernel:
         yield
         self._collect_obstacle()
         self._running.pop()
-        self._step(self._running[-1]) if self._running else None
+        if self._running:
+            self._step(self._running[-1])
         self._can_be_cut_from = outer
 
     def _collect_obstacle(self) -> None:
@@ -259,7 +262,9 @@ class Kernel:
                     names[first_name] = stand_in
 
     def _take(self, name: str, home: str | None) -> None:
-        modules = [self._modules[path] for path in self._load.run if home in (path, None)]
+        modules = [
+            (self._modules | self._ran)[path] for path in self._load.run if home in (path, None)
+        ]
         value = next((vars(each)[name] for each in modules if name in vars(each)), _NOTHING)
         if made := self._made_by.get((name, id(value))):
             self._report.origins[name] = made[1]

@@ -67,8 +67,9 @@ class Shell:
             return os.getcwd()
         elif name in ("env", "set_env") and (setting := re.fullmatch(r"(\w+)[= ] *(.*)", line)):
             os.environ[setting[1]] = setting[2]
-        elif name == "xdel":
-            names.pop(line, None)
+        elif name == "xdel" and line in names:  # With every other name of the same object.
+            for key in [key for key, value in names.items() if value is names[line]]:
+                del names[key]
         elif name == "reset" and re.fullmatch(r"(-[a-z]+ *)*", line):
             for key in [key for key in names if not key.startswith("__")]:
                 del names[key]
