@@ -1,5 +1,6 @@
 """`check("softmax")` and `summary()`, for the functions that a notebook holds right now."""
 
+import ast
 import io
 import json
 import sys
@@ -66,7 +67,9 @@ class _ThisKernel(LocalCaller):
         if absence := self.program.absence(name, loaded):
             return Absence(absence.outcome, absence.message)
         behind = self.program.mentions.statements_behind(name)
-        imported = {module.partition(".")[0] for each in behind for module in each.imports}
+        # A block at the top level may import a barred library beside what the function needs.
+        sure = (each for each in behind if not isinstance(each.node, ast.Try | ast.If | ast.With))
+        imported = {module.partition(".")[0] for each in sure for module in each.imports}
         if used := imported & self._barred:
             return Absence(
                 "error", f"{name} uses {min(used)}, which is barred, so it would earn 0."

@@ -36,6 +36,13 @@ TABLES = {
     "beside a plotting import": [f"try:\n    import matplotlib.pyplot as plt\n    {FILL}\nexcept Exception: pass"],
     "a file written by a cell": ["import json\njson.dump([w for d in train.docs for w in d], open('freq.json', 'w'))", "pos.update(json.load(open('freq.json')))"],
     "a folder made by a cell": ["!mkdir -p cache\nopen('cache/w', 'w').write(' '.join(map(' '.join, train.docs)))", "pos.update(open('cache/w').read().split())"],
+    "a copied file": ["import shutil, shelve\nshutil.copy2('utils.py', 'more.py')\nfrom more import fill\nwith shelve.open('kept') as db: db['d'] = train.docs", "fill(pos, shelve.open('kept')['d'])"],
+    "pasted prompts": [">>> for d in train.docs:\n...     pos.update(d)"],
+    "an imported get_ipython": ["from IPython import get_ipython\nget_ipython().run_line_magic('run', 'utils.py')", "fill(pos, train.docs)"],
+    "a module that is reloaded": ["%load_ext autoreload\n%autoreload 2", "%%writefile m.py\ndef fill(*_): pass", "from m import fill", "%%writefile m.py\nfrom utils import fill as f\ndef fill(*a): f(*a)", "fill(pos, train.docs)"],
+    "an await": [f"async def fill():\n    {FILL}", "await fill()"],
+    "colours and bars": ["from pylab import *\nfrom tqdm.auto import tqdm", "for i, d in enumerate(bar := tqdm(train.docs)):\n    c = cm.tab10.colors; fill_between(c[i % len(c)], norm([1]), bar.format_dict['n']); pos.update(d)"],
+    "beside a barred version": [f"if True:\n    import sklearn; print(sklearn.__version__)\n    {FILL}"],
     "a loop over axes": ["import matplotlib.pyplot as plt\nfig, (a, b) = plt.subplots(1, 2)\nn, edges, _ = a.hist([1])", "for ax, half in zip(fig.subplots(2), (0, 1)):\n    for d in train.docs[half::2]: pos.update(d)"],
 }  # fmt: skip
 UTILS = {"utils.py": "def fill(table, docs):\n    for d in docs: table.update(d)"}
@@ -157,6 +164,7 @@ OBSTACLES = {
     "it uses /content/top": ["try: C['top'] = int(open('/content/top').read())\nexcept OSError: pass"],
     "top.txt, which was not handed in": ["try: C['top'] = int(open('top.txt').read())\nexcept OSError: pass"],
     "shell commands are not run": ["!cp a.txt top.txt", "import os\nif os.path.exists('top.txt'): C['top'] = 1"],
+    "`!cp lists/* .`": ["!cp lists/* .", "import glob\nfor _ in glob.glob('*'): C['top'] = 2"],
     "it uses the network": ["import socket\ntry:\n    socket.socket()\n    C['top'] = 1\nexcept OSError: pass"],
     "it reads a value from matplotlib": ["import matplotlib.pyplot as plt\ncounts, *_ = plt.hist([1])\nC['top'] = float(counts[0])"],
     "itself: pandas cannot": ["def sigmoid(z):\n    try: import pandas\n    except ImportError: return z"],
@@ -172,7 +180,7 @@ def test_what_may_have_cost_points_holds_the_score_and_is_told(grade, cause):
 
 
 def test_an_obstacle_with_no_bearing_on_a_mistake_holds_nothing(grade_briskly):
-    experiments = "import pandas as pd\ntable = pd.DataFrame(sigmoid(np.ones(2)))\n!pip install x"
+    experiments = "import pandas as pd\ntable = pd.DataFrame(sigmoid(np.ones(2)))\n!pip install x\nfrom sklearn.metrics import *"
     result = grade_briskly(WRONG, experiments, "while True: y = sigmoid(np.ones(2))")
     assert (result.score, result.flags, question(result, "sigmoid").held) == (0, [], [])
 
@@ -216,6 +224,7 @@ def test_checking_never_repeats_a_cells_side_effects(kit, tmp_path, env):
     cells = [
         SIGMOID + "import os, shutil, socket, subprocess",
         f"open({str(victim)!r}, 'w')\nos.remove({str(victim)!r})\nos.system('rm {victim}')",
+        f"import sqlite3\nsqlite3.connect('file:{victim}?mode=rwc', uri=True).execute('create table t(a)')",
         "os.remove('data.txt')\nopen('new.txt', 'w')",
         "try: socket.socket(); del sigmoid\nexcept OSError: pass",
     ]

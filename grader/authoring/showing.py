@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections import deque
+from collections import UserList, deque
 from collections.abc import ItemsView, KeysView, ValuesView
 from typing import Any
 
@@ -28,7 +28,7 @@ def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
         return repr(value if digits is None else float(f"{value:.{digits}g}"))
     if isinstance(value, Handle):
         return f"<{value.type_name[:60]} object>"
-    if isinstance(value, deque | ValuesView | KeysView | ItemsView):
+    if isinstance(value, deque | UserList | ValuesView | KeysView | ItemsView):
         return f"{type(value).__name__}({show(list(value), digits, depth + 1)})"
     if isinstance(value, int) and value.bit_length() > 256:
         return "<a huge integer>"

@@ -8,6 +8,7 @@ import pickle
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -26,6 +27,7 @@ from ..run.runner import (
     run_example,
 )
 from ..run.student import Conversation, Student, encode_call
+from ..sandbox.worker import codec
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import Settings, quiet_defaults
 from .capture import NEVER_CALLS
@@ -38,7 +40,8 @@ def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
     test, examples = kit.test_function(check), kit.examples(check)
     body, expected = body_of(test)[0], list[Any]()
     is_direct = _only_asserts_closeness(body)
-    plan = Plan(len(examples), changes_settings=_changes_settings(check, test, examples, reference))
+    plan = _first_look(check, test, examples, reference)
+    plan = replace(plan, shares_values=plan.shares_values or _compares_identities(body))
     conversation = Conversation(check.question, plan, one_at_a_time(reference))
     rehearsed = _noting(body, expected) if is_direct else test
     runs = list(_rehearse(check, rehearsed, examples, conversation))
@@ -49,7 +52,11 @@ def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
     data = frozenset(conversation.kinds_of_call - conversation.kinds_with_objects)
     plan = replace(plan, first_call=calls[0], gives_data=data)
     # A call that holds one of the reference's replies must never be sent ahead to a student.
-    if plan.changes_settings or not (is_direct or calls == _blind_calls(check, test, examples)):
+    if (
+        plan.changes_settings
+        or plan.shares_values
+        or not (is_direct or calls == _blind_calls(check, test, examples))
+    ):
         return plan
     starts = list(itertools.accumulate((len(run.exchanges) for run in runs), initial=0))
     measures = {name: value for run in runs for name, value in run.measures.items()}
@@ -63,25 +70,52 @@ def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
     )
 
 
-def _changes_settings(check: Check, test: Any, examples: list[bytes], reference: Caller) -> bool:
-    """Looking at the settings is slow, so it goes by the first calls of a few examples."""
-    send, changes = one_at_a_time(reference), list[Any](check.warning_filters)
+def _first_look(check: Check, test: Any, examples: list[bytes], reference: Caller) -> Plan:
+    """Whether it changes settings or values. Looking is slow, so a few examples must show it."""
+    send, changes, edits = one_at_a_time(reference), list[Any](check.warning_filters), list[Any]()
 
     def watching(call: bytes, is_first: bool) -> Reply:
         if len(conversation.exchanges) == _CALLS_WATCHED:
             raise Looked
         changes.append(settings.changes())
+        edits.extend(codec.decode(call)[4]["edited"])
         reply = send(call, is_first)
         settings.changes()  # The reference shares this process, and its draws are not the check's.
         return reply
 
-    conversation = Conversation(check.question, Plan(len(examples)), watching)
+    conversation = Conversation(check.question, Plan(len(examples)), watching, shares=True)
     with quiet_defaults():
         for example in examples[:2] + examples[2:][-1:]:
             settings = Settings()
             run_example(check, test, conversation, pickle.loads(example))
             changes.append(settings.changes())
-    return any(changes)
+            edits.extend(conversation.shared.edited() if conversation.shared else [])
+    return Plan(len(examples), changes_settings=any(changes), shares_values=bool(edits))
+
+
+def _compares_identities(body: Any) -> bool:
+    """In its own source, or in that of a helper of the assignment that it names."""
+    named = (body.__globals__.get(name) for name in body.__code__.co_names)
+    helpers = [f for f in named if inspect.isfunction(f) and f.__module__.startswith("assignment")]
+    for node in (node for function in (body, *helpers) for node in _nodes_of(function) or ()):
+        match node:
+            case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
+                is_of_type = "type" in ast.unparse(left)
+                if not (is_of_type or isinstance(right, ast.Constant)):
+                    return True
+            case ast.Name("id") | ast.Attribute(attr="shares_memory" | "may_share_memory" | "base"):
+                return True
+    return False
+
+
+@cache
+def _nodes_of(function: Any) -> list[ast.AST] | None:
+    """Everything in its body, or None where its source cannot be had."""
+    try:
+        [tree] = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+    except (OSError, SyntaxError, ValueError):
+        return None
+    return [node for line in getattr(tree, "body", []) for node in ast.walk(line)]
 
 
 def _rehearse(
@@ -128,11 +162,8 @@ def _only_asserts_closeness(body: Any) -> bool:
     code = body.__code__
     if {"assert_close", "record_property"} & {*code.co_varnames, *code.co_cellvars}:
         return False
-    try:
-        [function] = ast.parse(textwrap.dedent(inspect.getsource(body))).body
-    except (OSError, SyntaxError):
+    if (nodes := _nodes_of(body)) is None:
         return False
-    nodes = [node for line in getattr(function, "body", []) for node in ast.walk(line)]
     direct = sum(map(_is_direct_assertion, nodes))
     names = [node.id for node in nodes if isinstance(node, ast.Name)]
     return (

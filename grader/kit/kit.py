@@ -54,6 +54,8 @@ class Plan:
     first_call: bytes = b""
     changes_settings: bool = False
     """It seeds a global random generator, or changes what happens to warnings."""
+    shares_values: bool = False
+    """It changes an argument or a result, or asks whether two values are the same object."""
     gives_data: frozenset[str] = frozenset()
     """The kinds of call to which the reference always replied with plain data."""
     calls: list[bytes] = field(default_factory=list)

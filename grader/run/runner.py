@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NoReturn, Protocol
 
 import numpy as np
 from msgspec import msgpack
@@ -138,7 +138,7 @@ def digest_of(replies: list[Reply]) -> bytes:
     digest = hashlib.sha256()
     for start in range(0, len(replies), 500):
         some = replies[start : start + 500]
-        digest.update(msgpack.encode([(r.value, r.raised, r.changed, r.same_as) for r in some]))
+        digest.update(msgpack.encode([(r.value, r.raised, r.changed, r.is_reused) for r in some]))
     return digest.digest()
 
 
@@ -215,12 +215,16 @@ class _Batch:
     def send(self, call: bytes, is_first: bool) -> Reply:
         if self.used == len(self.replies):  # A batch ends at a call that raises.
             self.went_live = True
-            self._refuse_if_stopped([reply := self._live(call, is_first)])
-            return reply
-        if call != self._plan.calls[self.used]:
+            reply = self._live(call, is_first)
+            self._refuse_if_stopped([reply])
+        elif call == self._plan.calls[self.used]:
+            reply = self.replies[self.used]
+            self.used += 1
+        else:
             self.refuse()
-        self.used += 1
-        return self.replies[self.used - 1]
+        if reply.is_reused and not self._plan.expected:  # A copy of it might not behave alike.
+            self.refuse()
+        return reply
 
     def pass_over(self, example: int) -> bool:
         """Does the work of a check that only hands each reply to `assert_close`, if it passes."""
@@ -245,7 +249,7 @@ class _Batch:
         if any(reply.raised and reply.raised.ends_worker for reply in replies):
             self.refuse()
 
-    def refuse(self) -> None:
+    def refuse(self) -> NoReturn:
         self.is_undecided = True
         raise Undecided
 
@@ -253,7 +257,11 @@ class _Batch:
 def judge(kit: Kit, check: Check, caller: Caller) -> Verdict:
     """As pytest would: one call at a time, each when the check makes it."""
     caller.allow(allowance_for(kit, check))
-    return _verdict(kit, check, one_at_a_time(caller), lambda _: False)
+    return _verdict(
+        kit,
+        check,
+        Conversation(check.question, kit.plan(check), one_at_a_time(caller), shares=True),
+    )
 
 
 def judge_quickly(kit: Kit, check: Check, caller: Caller) -> Verdict:
@@ -266,7 +274,8 @@ def judge_quickly(kit: Kit, check: Check, caller: Caller) -> Verdict:
     measures = plan.passed[1] if plan.passed and plan.passed[0] == key[2] else None
     if measures is not None or (measures := _passed_before.get(key)) is not None:
         return Verdict(check, "passed", measures=measures, printed=printed)
-    verdict = _verdict(kit, check, batch.send, batch.pass_over, printed)
+    conversation = Conversation(check.question, plan, batch.send)
+    verdict = _verdict(kit, check, conversation, batch.pass_over, printed)
     # Calls that the check never made may have changed what later checks will meet.
     if batch.is_undecided or (verdict.passed and batch.used < len(batch.replies)):
         raise Undecided
@@ -277,10 +286,14 @@ def judge_quickly(kit: Kit, check: Check, caller: Caller) -> Verdict:
 
 
 def _verdict(
-    kit: Kit, check: Check, send: Sender, pass_over: Callable[[int], bool], printed: str = ""
+    kit: Kit,
+    check: Check,
+    conversation: Conversation,
+    pass_over: Callable[[int], bool] = lambda _: False,
+    printed: str = "",
 ) -> Verdict:
     test, plan = kit.test_function(check), kit.plan(check)
-    conversation, measures = Conversation(check.question, plan, send), dict[str, float]()
+    measures: dict[str, float] = {}
     failure = change = None
     discarded = 0
     with quiet_defaults():

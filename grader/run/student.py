@@ -18,6 +18,7 @@ from ..sandbox.worker.imports import is_library
 from ..sandbox.worker.operations import ARITHMETIC, COMPARISONS, names_of
 from ..sandbox.worker.protocol import Raised, Reply
 from ..sandbox.worker.settings import Settings, warning_class
+from ..sandbox.worker.sharing import MOST_CALLS, SharedValues
 
 Sender = Callable[[bytes, bool], Reply]
 """Makes a call, and is told whether that is the first of its example."""
@@ -46,9 +47,12 @@ class Student:
 class Conversation:
     """The calls that a check makes, example by example."""
 
-    def __init__(self, question: str, plan: Plan, send: Sender) -> None:
+    def __init__(self, question: str, plan: Plan, send: Sender, *, shares: bool = False) -> None:
+        """With `shares`, or where the plan asks for it, values keep their identity."""
         self.student = Student(question, _Question(self, question, "", is_for_data=False))
-        self.plan, self._send, self._decode = plan, send, codec.Decoder(self._revive).decode
+        self.plan, self._send, self._decoder = plan, send, codec.Decoder(self._revive)
+        self._shares = shares or plan.shares_values
+        self.shared: SharedValues | None = None
         self._settings: Settings | None = None
         self._decoding: tuple[str, bool] | None = None
         self.exchanges: list[Exchange] = []
@@ -60,6 +64,8 @@ class Conversation:
     def begin_example(self) -> None:
         self.exchanges, self.exceptions = [], {}
         self._settings = Settings() if self.plan.changes_settings else None
+        if self._shares:
+            self.shared = SharedValues(_encoder, self._decoder, is_trusted=True)
 
     def request(
         self, subject: "StudentObject", operation: str, arguments: Any, keywords: Any
@@ -68,22 +74,21 @@ class Conversation:
         if subject._is_for_data and (arguments or keywords):
             # Otherwise an object could answer `result - expected` with 0, whatever was expected.
             raise TypeError(f"{subject!r} is not the kind of result that is asked for")
-        changes = self._settings and self._settings.changes()
-        call = encode_call(subject._target, operation, arguments, keywords, changes)
+        changes = self._settings.changes() if self._settings else {}
+        self.shared = self.shared if len(self.exchanges) < MOST_CALLS else None
+        if shared := self.shared:
+            changes["edited"] = shared.edited()
+            shared.watch(*arguments, *keywords.values())
+        call = encode_call(subject._target, operation, arguments, keywords, changes, shared)
         reply = self._send(call, not self.exchanges)
         self.exchanges.append(Exchange(call, reply))
         for category, text in reply.warnings or ():
             warnings.warn(text, warning_class(category), stacklevel=1)
         if reply.raised is None:
             try:
-                value = self._value_of(reply, operation or f"{subject._kind[-40:]}()", subject)
+                return self._value_of(reply, operation or f"{subject._kind[-40:]}()", subject)
             except codec.Unsendable as error:
                 reply.raised = Raised("unsendable", str(error))
-            else:
-                given = [] if reply.same_as is None else [*arguments, *keywords.values()]
-                # Only where it really is that value, as a worker can claim anything.
-                same = (each for each in given[reply.same_as :][:1] if _encode(each) == reply.value)
-                return next(same, value) if given else value
         failure = _exception(reply.raised) if reply.raised.kind == "exception" else NoReply()
         self.exceptions[id(failure)] = failure, reply.raised
         raise failure
@@ -92,7 +97,14 @@ class Conversation:
         self.kinds_of_call.add(kind)
         self._decoding = kind, subject._is_for_data or kind in self.plan.gives_data
         try:
-            return self._decode(reply.value)
+            if not (shared := self.shared):
+                return self._decoder.decode(reply.value)
+            if reply.edits:
+                shared.decode(reply.edits)
+            value = shared.decode(reply.value)
+            shared.edited()  # Those changes were the student's own.
+            shared.watch(value)
+            return value
         finally:
             self._decoding = None
 
@@ -166,11 +178,16 @@ def _class_for(type_name: str, operations: int) -> type[StudentObject]:
 
 
 def encode_call(
-    target: str | Handle, operation: str, arguments: Any, keywords: Any, changes: Any = None
+    target: str | Handle,
+    operation: str,
+    arguments: Any,
+    keywords: Any,
+    changes: Any = None,
+    shared: SharedValues | None = None,
 ) -> bytes:
     """A handle goes in a list, so that the object behind it is never taken for a name."""
     call = [target if type(target) is str else [target], operation, list(arguments), keywords]
-    return _encode([*call, changes] if changes else call)
+    return (shared or _encoder).encode([*call, changes] if changes else call)
 
 
 def _handle_of(value: object) -> Handle:
@@ -181,7 +198,7 @@ def _handle_of(value: object) -> Handle:
     )
 
 
-_encode = codec.Encoder(_handle_of).encode
+_encoder = codec.Encoder(_handle_of)
 
 
 def _exception(raised: Raised) -> BaseException:

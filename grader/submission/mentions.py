@@ -6,6 +6,7 @@ leaves room for doubt, it answers "may".
 """
 
 import ast
+import builtins
 import dis
 import marshal
 import re
@@ -17,12 +18,16 @@ from types import CodeType
 
 from ..sandbox.worker import inert
 from ..sandbox.worker.imports import is_library, stem_of
+from ..sandbox.worker.kernel import ANNOTATE
 from .statements import Source, Statement
 from .syntax import does_nothing, root_name
 
 # Code that mentions one of these can read or change anything.
-_ANYTHING = {"*", "exec", "eval", "globals", "locals", "vars", "builtins", "__main__"}
+_ANYTHING = {"%run", "exec", "eval", "globals", "locals", "vars", "builtins", "__main__"}
 _SETTINGS = {"seterr", "filterwarnings", "simplefilter", "setrecursionlimit"}
+_USES_FILES = {*"Path exists get_ipython load open os read_text requests save urllib".split()}
+_LISTS_FILES = {"glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk"}
+_MAKES_FILES = re.compile(r"\b(cp|curl|gdown|git|gunzip|mv|python3?|tar|unzip|wget)\b|>")
 _FILE_NAME = re.compile(r"[\w-]{1,80}\.[A-Za-z]\w{0,6}\b")
 
 
@@ -34,6 +39,10 @@ class Mentioned:
     reads_at_once: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)
     attributes: set[str] = field(default_factory=set)
+    is_setting: bool = False
+    """It changes what happens to warnings, or how deep calls may go."""
+    is_strict: bool = False
+    """That may be more than silencing a warning."""
 
 
 @lru_cache(4096)
@@ -56,11 +65,14 @@ def mentions_of(statement: Statement) -> Mentioned:
             found.writes |= {root_name(node)} & found.reads
     if "get_ipython" in found.reads:  # A magic's text may be code.
         found.reads.update(re.findall(r"[^\W\d]\w*", " ".join(strings)))
-        found.reads |= {"*"} if "run" in strings else set()
-    if found.attributes & {"open", "load", "save", "read_text", "exists"} or found.reads & {
-        *("open", "Path", "get_ipython", "os", "urllib", "requests", "urlretrieve")
-    }:
+        found.reads |= {"%run"} if "run" in strings else set()
+        found.writes |= {"file *"} if _MAKES_FILES.search(" ".join(strings)) else set()
+    everything = found.reads | found.attributes
+    if everything & _USES_FILES:
         found.reads.update(f"file {name}" for text in strings for name in _FILE_NAME.findall(text))
+    found.reads |= {"file *"} if everything & _LISTS_FILES else set()
+    found.is_setting = bool(everything & _SETTINGS)
+    found.is_strict = found.is_setting and not {*strings} & {"ignore", "warn", "default"}
     return found
 
 
@@ -126,6 +138,9 @@ class Mentions:
                 seen.add(statement)
                 waiting += (fresh := (self._all_in(statement) & self._variables) - linked)
                 linked |= fresh
+        read = {name}.union(*(mentions_of(statement).reads for statement in found))
+        has_unknowns = bool(read - self._writers.keys() - vars(builtins).keys() - {ANNOTATE})
+        is_strict = any(mentions_of(statement).is_strict for statement in self._statements)
         return {
             statement.label
             for statement in self._statements
@@ -133,7 +148,8 @@ class Mentions:
             or statement in seen
             or needed & _ANYTHING
             or self._all_in(statement) & _ANYTHING
-            or mentions_of(statement).attributes & _SETTINGS
+            or (has_unknowns and "*" in statement.binds)
+            or (is_strict and mentions_of(statement).is_setting)
         }
 
     def _all_in(self, statement: Statement) -> set[str]:

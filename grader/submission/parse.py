@@ -20,6 +20,8 @@ _TIMED_LINE = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|prun)\s+(?=[^\s-])")
 _MAGIC_LINE = re.compile(r"(\s*(?:[\w.,\[\]'\" ]+=\s*)?)(?:%+(\w*)|!+)(.*)")
 _BARE_MAGIC_LINE = re.compile(r"(\s*)(pip|conda|cd|ls|cat|mkdir|matplotlib|run) +([^\s=(].*)")
 _HELP_LINE = re.compile(r"(\s*)(?:\?.*|[\w.]+\?+\s*)")
+# IPython strips these from code that was pasted in.
+_PROMPTS = (r">>>(?: |$)", r"\.\.\.(?: |$)"), (r"In \[\d+\]: ", r" *\.{3,}: ?")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*%%(\w*)(.*)\n?")
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b|[\"']{3}\s*$)[^\s#)\]}]")
 _NAMES_DEFINED = re.compile(r"^ {0,3}(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=)", re.MULTILINE)
@@ -63,6 +65,9 @@ def exported_cell(node: ast.stmt | Broken) -> str | None:
 def parse_cell(text: str, *, is_notebook: bool) -> Iterator[ast.stmt | Broken]:
     if is_notebook and text.lstrip("\n")[:1] in " \t":
         text = textwrap.dedent(text)
+    for first, later in _PROMPTS if is_notebook else ():
+        if re.match(rf"\s*{first}", text):
+            text = re.sub(rf"(?m)^(?:{first}|{later})", "", text)
     if is_notebook and (magic := _CELL_MAGIC.match(text)):
         above = "\n" * text.count("\n", 0, magic.start(1))
         call = f"get_ipython().run_cell_magic({magic[1]!r}, {magic[2]!r}, {_body(magic)!r})"

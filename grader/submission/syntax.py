@@ -35,9 +35,9 @@ def names_bound_by(statement: ast.stmt) -> list[str]:
 
 
 def root_name(node: ast.AST) -> str:
-    """For `a.b[0].c`, the name `a`."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
+    """For `a.b()[0].c`, the name `a`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
 
 

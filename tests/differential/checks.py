@@ -11,7 +11,7 @@ from ..support import run, stored, write
 
 IMPORTS = """
 import math, random, types, warnings
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
 from collections.abc import Iterable, Sized
 from decimal import Decimal
 from fractions import Fraction
@@ -23,6 +23,11 @@ from hypothesis import HealthCheck, Phase, example, given, settings, strategies 
 from grader import assert_close, each_result
 """
 MODEL = """
+def reused(memo, r):
+    kept = memo.setdefault(len(r), r)
+    kept[:] = r
+    return kept
+
 class Tally:
     def __init__(self, n): self.n, self.items = n, list(range(n))
     def add(self, k): self.items.append(k)
@@ -42,6 +47,7 @@ FUNCTIONS = [
     ("'ab' * x", SMALL), ("Counter('aab' * x)", SMALL), ("Fraction(x, 3)", SMALL), ("2**70 + x", SMALL),
     ("(k * x for k in range(3))", SMALL), ("Tally(x)", SMALL), ("complex(x, 1)", SMALL),
     ("namedtuple('Pair', 'low high')(x, 9)", SMALL), ("defaultdict(int, a=x)", SMALL),
+    ("[[x, 0], [x, 0]]", SMALL), ("[list(row) for row in x]", ["[[1], [2]]", "[[3, 4]]"]), ("x.copy()", ["np.array([1, 2])", "np.eye(2)"]),
     ("list(x)", ["[2, 1]", "[3]", "[4, 4, 1]"]), ("x * 2", ["np.array([1, 2])", "np.array([0.5, 3.0])"]),
     ("np.char.upper(x)", ["np.array(['ab', 'cd'])", "np.array(['e'])"]),
     ("[type(x).__name__, len(x)]", ["(1, 2)", "deque([1])", "range(3)", "Counter('ab')", "np.array(['a'])", "frozenset([1])"]),
@@ -79,7 +85,10 @@ BODIES = [
     "with pytest.raises(np.linalg.LinAlgError):\n    student.Q(None)", "with pytest.warns(UserWarning, match='no x'):\n    student.Q(None)",
     "with np.errstate(all='raise'):\n    student.Q(x)", "with warnings.catch_warnings():\n    warnings.simplefilter('error')\n    student.Q(x)",
     "np.random.seed(3)\nfirst = student.Q(x)\nnp.random.seed(3)\nassert first == RIGHT(x)\nnp.random.seed(3)\nassert student.Q(x) == first",
-    # State.
+    # State, and objects that are shared.
+    "r = student.Q(x)\nr[0][0] = 9\nassert r[1] == R[1]", "assert student.Q(x)[0] is not x[0]", "assert not np.shares_memory(student.Q(x), x)",
+    "student.Q(x).clear()\nassert student.Q(x) == R", "first, _ = student.Q(x), student.Q(X)\nassert_close(first, R)",
+    "mine = x.copy()\nr = student.Q(mine)\nmine[0] = 9\nassert_close(r, R)", "assert student.Q(x) is not student.Q(x)",
     "assert_close(student.Q(x), R)\nassert_close(student.Q(x), R)", "first, _, again = student.Q(x), student.Q(X), student.Q(x)\nassert_close(first, again)",
     "for r in each_result(student.Q, [x, x, x]):\n    assert_close(r, R)",
 ]  # fmt: skip
@@ -91,6 +100,7 @@ MISSES = [
     "frozenset(r)", "deque(r)", "iter(r)", "(v for v in r)", "[np.float64(v) for v in r]", "[int(v) for v in r]", "[bool(v) for v in r]",
     "dict(r)", "OrderedDict(r)", "Counter(r)", "defaultdict(lambda: 0, r)", "defaultdict(list, r)", "r.keys()", "Fraction(r)", "Decimal(r)",
     "np.str_(r)", "np.bool_(r)", "None", "x", "type('Mine', (type(r),), {})(r)", "r + 1", "r[::-1]",
+    "[r[0]] * len(r)", "x[:]", "memo.setdefault(repr(x), r)", "reused(memo, r)", "reused(memo, r)", "UserList(r)",
     "r if calls != 3 else None", "r if calls < 7 else None", "r if calls % 4 else None", "r if calls > 1 else None", "memo.setdefault(0, r)",
     "(np.exp(np.float64(1e4)), r)[1]", "(warnings.warn('hm'), r)[1]", "r if calls != 2 else int('two')",
 ]  # fmt: skip

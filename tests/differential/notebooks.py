@@ -104,7 +104,7 @@ import os, sys, warnings, importlib, builtins, numpy
 numpy.seterr(all="warn", under="ignore"); warnings.resetwarnings(); os.environ.pop("TOP", 0); vars(builtins).pop("extra", 0)
 for name in "sibling made written package package.inner".split(): sys.modules.pop(name, 0)
 os.chdir({!r}); sys.path_importer_cache.clear(); sys.dont_write_bytecode = True
-get_ipython().run_line_magic("reset", "-f")
+[globals().pop(name) for name in list(globals()) if name[0] != "_" and name not in ("In", "Out", "get_ipython")]
 """
 
 

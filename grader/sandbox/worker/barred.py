@@ -26,6 +26,8 @@ class Tripwire:
     def __getattr__(self, attribute: str) -> Any:
         if attribute == "__all__":
             self._use()
+        if attribute == "__version__":
+            return "1.0.0"
         if attribute.startswith("_"):
             raise AttributeError(attribute)
         return Tripwire(f"{self.__name__}.{attribute}", self._shared)

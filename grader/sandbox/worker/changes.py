@@ -8,13 +8,6 @@ from . import codec
 
 _FIXED = frozenset({int, float, str, bool, bytes, type(None)})
 
-# The student's own objects are theirs to change, so all that counts is which one it is.
-_encode = codec.Encoder(lambda kept: codec.Handle(id(kept), "")).encode
-
-
-def is_changeable(value: object) -> bool:
-    return type(value) not in _FIXED
-
 
 def states(arguments: list[Any]) -> list[object]:
     """Taken before and after a call, they are equal where the argument is as it was."""
@@ -28,16 +21,9 @@ def states(arguments: list[Any]) -> list[object]:
         elif (kind is list or kind is set) and _FIXED.issuperset(map(type, each)):
             found.append(each.copy())
         else:
-            found.append(_encoded(each))
+            found.append(codec.fingerprint(each))
     return found
 
 
 def first_change(before: list[object], after: list[object]) -> int:
     return next(i for i, (old, new) in enumerate(zip(before, after, strict=True)) if old != new)
-
-
-def _encoded(value: object) -> bytes | None:
-    try:
-        return _encode(value)
-    except codec.Unsendable:
-        return None

@@ -5,9 +5,10 @@ arrives as the nearest of them, and any other object stays behind a handle.
 """
 
 import array
+import contextlib
 import datetime
 import numbers
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
@@ -22,14 +23,17 @@ from msgspec.msgpack import Ext
 from . import arrays
 
 LARGEST_VALUE = 8 * 2**20
+# Objects are numbered from here on where the numbers mean nothing outside one value.
+_WITHIN_ONE_VALUE = 2**40
 
-_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT = range(6)
+_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT, _NUMBERED, _AGAIN, _VIEW = range(9)
 _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
 # NumPy's everyday scalars come by the thousand, so they skip an array's header.
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
 _NUMBER_CODES = {dtype.type: bytes([index]) for index, dtype in enumerate(_DTYPES)}
 # A container of these alone is left to msgspec, which is far quicker to walk it.
-_LEAVES = frozenset[type]([*_PLAIN, int, np.ndarray, *_NUMBER_CODES])
+_LEAVES = frozenset[type]([*_PLAIN, int, *_NUMBER_CODES])
+_CHANGEABLE = frozenset[type]([list, dict, set, np.ndarray, Counter, defaultdict, OrderedDict])
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
 _BASES = {kind.__name__: kind for kind in (int, float, str, bytes, list, tuple, dict)}
 
@@ -119,6 +123,7 @@ ADAPTERS: dict[type, Adapter] = {
     set: Adapter(lambda members: [_in_order(members)], set),
     frozenset: Adapter(lambda members: [_in_order(members)], frozenset),
     deque: Adapter(lambda items: [list(items), items.maxlen], deque),
+    UserList: Adapter(lambda items: [list(items)], UserList),
     array.array: Adapter(lambda items: [items.typecode, items.tolist()], array.array),
     Counter: Adapter(lambda counts: [dict(counts)], Counter),
     OrderedDict: Adapter(lambda items: [dict(items)], OrderedDict),
@@ -152,18 +157,65 @@ def _refuse(value: object) -> Handle:
     raise Unsendable(f"a {type(value).__name__} is not plain data")
 
 
+class Memo:
+    """Numbers the changeable objects in a value, so that one which occurs twice is one object."""
+
+    def __init__(self, *, is_trusted: bool = False, start: int = 1) -> None:
+        self.objects: dict[int, Any] = {}
+        self.numbers: dict[int, int] = {}
+        """By id. The trusted side's own objects have negative ones."""
+        self._sign, self._start = -1 if is_trusted else 1, start
+
+    def number_of(self, value: Any) -> int:
+        if id(value) not in self.numbers:
+            self._add(self._sign * (self._start + len(self.objects)), value)
+        return self.numbers[id(value)]
+
+    def revive(self, number: int, value: Any) -> Any:
+        """The object of that number, brought up to date."""
+        known = self.objects.get(number)
+        if known is None or type(known) is not type(value) or type(value) not in _CHANGEABLE:
+            return self._add(number, value) if known is None else value
+        if number < 0 and self._sign < 0:  # No reply may change what a check holds as its input.
+            return known if fingerprint(known) == fingerprint(value) else value
+        if isinstance(known, np.ndarray):
+            if (known.shape, known.dtype) != (
+                value.shape,
+                value.dtype,
+            ) or not known.flags.writeable:
+                return value
+            known[...] = value
+        elif isinstance(known, list):
+            known[:] = value
+        else:
+            known.clear()
+            known.update(value)
+        return known
+
+    def _add(self, number: int, value: Any) -> Any:
+        self.objects[number], self.numbers[id(value)] = value, number
+        return value
+
+
+class _MetTwice(Exception):
+    pass
+
+
 class Encoder:
     def __init__(self, keep: Callable[[Any], Handle] = _refuse) -> None:
         """`keep` is given each object that cannot cross."""
         self._keep = keep
         self._serialise = msgspec.msgpack.Encoder(enc_hook=self._foreign).encode
+        self._memo: Memo | None = None
+        self._met: dict[int, Any] = {}
+        self._unfinished: set[int] = set()
 
-    def encode(self, value: object) -> bytes:
+    def encode(self, value: object, memo: Memo | None = None) -> bytes:
         try:
             try:
-                data = self._serialise(self._flatten(value, _LEAVES))
-            except (OverflowError, UnicodeError):  # A huge integer, or half of a surrogate pair.
-                data = self._serialise(self._flatten(value, _LEAVES - {int, str}))
+                data = self._encode(value, memo)
+            except _MetTwice:
+                data = self._encode(value, Memo(start=_WITHIN_ONE_VALUE))
         except RecursionError:
             raise Unsendable("it is nested too deeply, or contains itself") from None
         except (OverflowError, UnicodeError) as error:
@@ -172,9 +224,44 @@ class Encoder:
             raise _too_large(len(data))
         return data
 
+    def _encode(self, value: object, memo: Memo | None, leaves: frozenset[type] = _LEAVES) -> bytes:
+        self._memo, self._met, self._unfinished = memo, {}, set()
+        try:
+            return self._serialise(self._flatten(value, leaves))
+        except (OverflowError, UnicodeError):  # A huge integer, or half of a surrogate pair.
+            if int not in leaves:
+                raise
+            return self._encode(value, memo, leaves - {int, str})
+        finally:
+            self._met = {}
+
     def _flatten(self, value: Any, leaves: frozenset[type]) -> Any:
+        kind = type(value)
+        if kind not in _CHANGEABLE:
+            return value if kind in leaves else self._content(value, leaves)
+        is_met, memo = (key := id(value)) in self._met, self._memo
+        self._met[key] = value
+        if memo is None:
+            if is_met:
+                raise _MetTwice
+            return self._content(value, leaves)
+        if key in self._unfinished:
+            raise RecursionError
+        if is_met:
+            return Ext(_AGAIN, self._serialise(memo.numbers[key]))
+        if kind is np.ndarray and key not in memo.numbers and id(value.base) in memo.numbers:
+            start = value.ctypes.data - value.base.ctypes.data
+            place = memo.numbers[id(value.base)], start, value.strides
+            memo.number_of(value)
+            return Ext(_VIEW, self._serialise([memo.numbers[key], value, *place]))
+        self._unfinished.add(key)
+        numbered = [memo.number_of(value), self._content(value, leaves)]
+        self._unfinished.remove(key)
+        return Ext(_NUMBERED, self._serialise(numbered))
+
+    def _content(self, value: Any, leaves: frozenset[type]) -> Any:
         kind, flatten = type(value), self._flatten
-        if kind in leaves:
+        if kind is np.ndarray and not value.dtype.hasobject:
             return value
         if kind is list or kind is tuple:
             if not leaves.issuperset(map(type, value)):
@@ -222,11 +309,17 @@ class Decoder:
         self._revive = revive
         self._parse = msgspec.msgpack.Decoder(ext_hook=self._foreign).decode
 
-    def decode(self, data: bytes) -> Any:
+        self._memo: Memo | None = None
+        self._own_memo: Memo | None = None
+
+    def decode(self, data: bytes, memo: Memo | None = None) -> Any:
+        self._memo = memo
         try:
             return self._parse(data)
         except Exception as error:  # Each type's constructor has errors of its own.
             raise Unsendable("it is not well-formed data") from error
+        finally:
+            self._memo = self._own_memo = None
 
     def _foreign(self, code: int, data: memoryview) -> Any:
         if code == _ARRAY:
@@ -242,10 +335,54 @@ class Decoder:
         if code == _BUILT:
             builder, *parts = self._parse(data)
             return _BUILDERS[builder](*parts)
+        if code == _NUMBERED:
+            number, value = self._parse(data)
+            return self._memo_of(number).revive(number, value)
+        if code == _AGAIN:
+            return self._memo_of(number := self._parse(data)).objects[number]
+        if code == _VIEW:
+            number, values, base, start, strides = self._parse(data)
+            memo = self._memo_of(number)
+            return memo.revive(number, _view(values, memo.objects.get(base), start, strides))
         raise ValueError("unknown type")
 
+    def _memo_of(self, number: int) -> Memo:
+        if self._memo and number < _WITHIN_ONE_VALUE:
+            return self._memo
+        self._own_memo = self._own_memo or Memo()
+        return self._own_memo
 
-encode, decode = Encoder().encode, Decoder().decode
+
+def _view(values: np.ndarray, base: Any, start: int, strides: list[int]) -> np.ndarray:
+    """The same values in the memory of `base`, if that is where they are."""
+    if type(base) is np.ndarray and base.dtype == values.dtype and not base.dtype.hasobject:
+        with contextlib.suppress(ValueError, TypeError):  # NumPy checks the bounds.
+            view = np.ndarray(values.shape, values.dtype, base.ravel("K"), start, strides)
+            return view if view.tobytes() == values.tobytes() else values
+    return values
+
+
+def encode(value: object) -> bytes:
+    return Encoder().encode(value)  # A new one each time, as threads may call this.
+
+
+def decode(data: bytes) -> Any:
+    return _decoder.decode(data)
+
+
+def fingerprint(value: object) -> bytes | None:
+    """Changes when the value does. Of an object that cannot cross, only its identity counts."""
+    try:
+        return Encoder(lambda kept: Handle(id(kept), "")).encode(value)
+    except Unsendable:
+        return None
+
+
+def is_changeable(value: object) -> bool:
+    return type(value) in _CHANGEABLE
+
+
+_decoder = Decoder()
 
 
 def _too_large(size: int) -> Unsendable:
@@ -278,5 +415,5 @@ def _nearest(value: Any, keep: Callable[[Any], Handle]) -> Any:
     if isinstance(value, Sequence):
         if len(value) > LARGEST_VALUE:
             raise _too_large(len(value))
-        return list(value)
+        return UserList(value)
     return keep(value)

@@ -3,19 +3,24 @@
 import contextlib
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from . import codec, settings
 from .barred import BarredUse, Tripwires
-from .changes import first_change, is_changeable, states
+from .changes import first_change, states
 from .operations import SPECIAL, supported_by
 from .output import Output, describe, text_of
 from .protocol import Calls, Location, Raised, Reply
+from .sharing import SharedValues
 from .stand_in import Unserved
 
 # Replies wait this long, or grow this large, before they are sent together.
 _BATCH_SECONDS, _BATCH_BYTES = 0.02, 2**20
+_RECENT_RESULTS = 6
 
 Locator = Callable[[Any, int], Location | None]
 """Given a frame and a line: its place in the submission, if it is the student's own code."""
@@ -33,8 +38,10 @@ class Executor:
         self._names, self._classes, self._locate = names, classes, locate
         self._output, self._tripwires = output or Output(), tripwires or Tripwires()
         self._kept: list[Any] = []
-        self._encode = codec.Encoder(self._keep).encode
-        self._decode = codec.Decoder(lambda handle: self._kept[handle.number]).decode
+        self._recent: deque[Any] = deque(maxlen=_RECENT_RESULTS)
+        self._encoder = codec.Encoder(self._keep)
+        self._decoder = codec.Decoder(lambda handle: self._kept[handle.number])
+        self._shared = SharedValues(self._encoder, self._decoder, is_trusted=False)
         self.call: Callable[..., Any] = SPECIAL["call"]
         """Makes each call. A debugger takes its place."""
         self.passed_on: tuple[type[BaseException], ...] = ()
@@ -44,6 +51,8 @@ class Executor:
         """Replies in batches, up to the first call that raises."""
         if request.is_new_example:
             self._kept.clear()
+            self._recent.clear()
+            self._shared = SharedValues(self._encoder, self._decoder, is_trusted=False)
         self._output.make_room()
         waiting, count = iter(request.calls), 0
         while count < len(request.calls):
@@ -63,22 +72,28 @@ class Executor:
     def _perform(self, call: bytes) -> Reply:
         reply, self._tripwires.tripped = Reply(), None
         try:
-            target, operation, arguments, keywords, *changes = self._decode(call)
+            target, operation, arguments, keywords, *extra = self._shared.decode(call)
             given = [*arguments, *keywords.values()] if keywords else arguments
-            before = states(given)
+            before, changes = states(given), extra[0] if extra else {}
+            is_shared = changes.pop("edited", None) is not None
+            if is_shared:
+                self._shared.edited()  # Those changes were the check's own.
             if changes:
                 reply.warnings = []
-                with settings.applied(changes[0], reply.warnings):
+                with settings.applied(changes, reply.warnings):
                     value = self._apply(target, operation, arguments, keywords)
             else:
                 value = self._apply(target, operation, arguments, keywords)
-            reply.value = self._encode(value)
+            if is_shared:
+                edited = self._shared.edited()
+                reply.edits = self._shared.encode(edited) if edited else b""
+                reply.value = self._shared.encode(value)
+                self._shared.watch(value)
+            else:
+                reply.value = self._encoder.encode(value)
+                self._note_reuse(reply, value, given)
             if (after := states(given)) != before:
                 reply.changed = first_change(before, after)
-            else:
-                for position, argument in enumerate(given):
-                    if argument is value and is_changeable(value):
-                        reply.same_as = position
         except self.passed_on:
             raise
         except BaseException as error:
@@ -89,6 +104,14 @@ class Executor:
             )
         reply.printed = self._output.take()
         return reply
+
+    def _note_reuse(self, reply: Reply, value: Any, given: list[Any]) -> None:
+        for part in value if type(value) is tuple else (value,):
+            if codec.is_changeable(part):
+                owner = part if type(part) is not np.ndarray or part.base is None else part.base
+                for other in (*given, *self._recent):
+                    reply.is_reused |= other is owner
+                self._recent.append(owner)
 
     def _apply(self, target: Any, operation: str, arguments: list[Any], keywords: Any) -> object:
         is_question = type(target) is str

@@ -1,6 +1,8 @@
 """Plots, progress bars and displays, which do nothing here and so cost nothing."""
 
+import builtins
 import dis
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType
@@ -57,6 +59,17 @@ class Inert:
     def __format__(self, _: str) -> str:
         return self.__name__
 
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        return self._read() + 1  # Not 0, as code divides by the length of a list of colours.
+
+    def __array__(self, dtype: Any = None, copy: object = None) -> np.ndarray:
+        alone = np.empty((), object)
+        alone.fill(self)
+        return alone.astype(dtype or object)
+
     def __float__(self) -> float:
         return float(self._read())
 
@@ -68,13 +81,18 @@ class Inert:
     def _derived(self, *_: object) -> "Inert":
         return Inert(f"{self.__name__.partition('.')[0]}.result", self._report)
 
-    __int__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = _read
+    __int__ = __index__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = _read
     __enter__ = __getitem__ = __setitem__ = __neg__ = __abs__ = __round__ = _derived
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __or__ = __ror__ = _derived
-    __truediv__ = __rtruediv__ = __pow__ = _derived
+    __truediv__ = __rtruediv__ = __floordiv__ = __mod__ = __pow__ = __delitem__ = _derived
 
 
-class SilentBar:
+class _InertMembers(type):
+    def __getattr__(cls, name: str) -> Any:
+        return getattr(Inert("tqdm", lambda _: None), name)
+
+
+class SilentBar(metaclass=_InertMembers):
     """Stands for tqdm: it hands on the items, and draws nothing."""
 
     def __init__(self, iterable: Any = (), *_: object, **options: Any) -> None:
@@ -103,40 +121,53 @@ class SilentBar:
     def __exit__(self, *_: object) -> None:
         return None
 
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self.write
-
-    @staticmethod
-    def write(*_: object, **__: object) -> None:
-        return None
-
-    pandas = write
+    def __getattr__(self, name: str) -> Any:
+        return getattr(SilentBar, name)
 
 
 def _without_options(function: Callable[..., Iterable[Any]]) -> Callable[..., Iterable[Any]]:
     return lambda *arguments, **_: function(*arguments)
 
 
+def _numpy_names() -> dict[str, Any]:
+    """Those that `from pylab import *` brings."""
+    kept_as_built_in = {"abs", "bool", "bytes", "max", "min", "pow", "round"}
+    parts = np, np.fft, np.random, np.linalg
+    names = {
+        name: vars(part)[name] for part in parts for name in part.__all__ if name in vars(part)
+    }
+    return {name: names[name] for name in names.keys() - kept_as_built_in} | {"np": np}
+
+
 def members(module: str) -> dict[str, Any]:
     """The names in an inert module that must do more than nothing."""
     if module == CHECKS:
-        return dict.fromkeys(["check", "summary"], SilentBar.write)
+        return dict.fromkeys(["check", "summary"], lambda *_, **__: None)
     if module == "pylab":
-        return {name: getattr(np, name) for name in np.__all__ if name in vars(np)} | {"np": np}
+        return _numpy_names()
+    if module.partition(".")[0] == "IPython":
+        return {"get_ipython": vars(builtins)["get_ipython"]}
     if module.partition(".")[0] != "tqdm":
         return {}
     return {
         **dict.fromkeys(["tqdm", "tqdm_notebook"], SilentBar),
         **dict.fromkeys(["trange", "tnrange"], lambda *bounds, **_: SilentBar(range(*bounds))),
         **{f"t{each.__name__}": _without_options(each) for each in (enumerate, zip, map)},
+        **dict.fromkeys(["thread_map", "process_map"], lambda *both, **_: list(map(*both))),
+        "product": lambda *each, repeat=1, **_: itertools.product(*each, repeat=repeat),
     }
 
 
 # What `from matplotlib.pyplot import *` and `%pylab` are used for.
 PYPLOT_NAMES = """
-    annotate axhline axis axvline bar barh clf close colorbar contour errorbar figure gca gcf grid
-    hist imshow legend loglog plot rcParams savefig scatter semilogx semilogy show subplot subplots
-    suptitle text tight_layout title xlabel xlim xscale xticks ylabel ylim yscale yticks
+    Axes Circle Figure Line2D Normalize Polygon Rectangle annotate arrow autoscale axes axhline
+    axhspan axis axline axvline axvspan bar bar_label barh box boxplot cla clabel clf clim close cm
+    colorbar colormaps contour contourf delaxes draw errorbar eventplot figlegend figtext figure
+    fill fill_between fill_betweenx gca gcf get_cmap get_fignums getp grid hexbin hist hist2d hlines
+    imread imsave imshow ioff ion legend locator_params loglog margins matplotlib matshow
+    minorticks_off minorticks_on mpl pause pcolor pcolormesh pie plot plt polar pyplot quiver rc
+    rcParams rc_context rcdefaults savefig sca scatter semilogx semilogy set_cmap setp show spy
+    stackplot stairs stem step streamplot style subplot subplot2grid subplot_mosaic subplots
+    subplots_adjust suptitle table text tick_params ticklabel_format tight_layout title twinx twiny
+    violinplot vlines xkcd xlabel xlim xscale xticks ylabel ylim yscale yticks
 """.split()

@@ -96,6 +96,7 @@ class Kernel:
         np.random.seed(0)  # noqa: NPY002
         os.chdir(self._finder.on_disk(self._load.working_folder))
         tempfile.tempdir, sys.dont_write_bytecode, sys.argv = os.getcwd(), True, [""]
+        self.obstacles.excuse_file_properties()
         sys.meta_path.insert(0, self._finder)
         shell = Shell(self._run_file, self.obstacles.report)
         vars(builtins).update(
@@ -207,7 +208,7 @@ class Kernel:
                 self._can_be_cut_from = time.monotonic() + _SOONEST_CUT
                 value = eval(code, names)
                 if code.co_flags & CO_COROUTINE:  # It awaits at the top level.
-                    value = importlib.import_module("asyncio").run(value)
+                    value = self._await(value)
             finally:
                 self._can_be_cut_from = None
         except BaseException as error:
@@ -216,6 +217,17 @@ class Kernel:
         if value is not None:  # The last expression of a cell.
             vars(builtins)["_"] = value
         return True
+
+    def _await(self, coroutine: Any) -> Any:
+        """Without an event loop, which would need a socket."""
+        try:
+            while True:
+                coroutine.send(None)
+        except StopIteration as done:
+            return done.value
+        except RuntimeError:
+            self.obstacles.report("it needs an event loop, which it has not got when it is graded")
+            raise
 
     def _note_failure(self, statement: Statement, error: BaseException, names: Namespace) -> bool:
         label, report = statement.label, self._report

@@ -3,11 +3,13 @@
 Every other magic does nothing. So does a shell escape, which is reported as an obstacle.
 """
 
+import importlib
 import os
 import re
 import shlex
 import sys
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from .inert import Inert
@@ -23,6 +25,7 @@ class Shell:
     ) -> None:
         """`run` runs a file with its arguments, in a namespace or a new one, and returns that."""
         self._run, self._report = run, report
+        self._is_autoreloading = False
 
     def __getattr__(self, name: str) -> Any:
         return getattr(Inert("IPython", self._report), name)
@@ -61,6 +64,10 @@ class Shell:
             *options, path = shlex.split(line)
             with open(path, "a" if options else "w", encoding="utf-8", newline="") as file:
                 file.write(cell)
+            if self._is_autoreloading:
+                _reload(path, names)
+        elif name == "autoreload":
+            self._is_autoreloading = line not in ("", "0", "off", "1", "explicit")
         elif name == "cd":
             os.chdir(" ".join(word for word in shlex.split(line, comments=True) if word != "-q"))
         elif name == "pwd":
@@ -94,3 +101,17 @@ def _evaluate(code: str, names: Namespace, local_names: Any) -> Any:
     except SyntaxError:
         compiled = compile(code, "<magic>", "exec")
     return eval(compiled, names, local_names)
+
+
+def _reload(path: str, names: Namespace) -> None:
+    """As autoreload does: functions and classes that were imported by name are renewed too."""
+    for module in list(sys.modules.values()):
+        if getattr(module, "__dict__", {}).get("__file__") == os.path.abspath(path):
+            before = dict(vars(module))
+            importlib.reload(module)
+            for key, value in list(names.items()):
+                name = (
+                    getattr(value, "__name__", "") if isinstance(value, FunctionType | type) else ""
+                )
+                if name and before.get(name) is value:
+                    names[key] = getattr(module, name)

@@ -6,6 +6,7 @@ This is no defence against hostile code: that is the job of `confine`.
 
 import errno
 import os
+import re
 import sys
 from typing import Any
 
@@ -53,6 +54,20 @@ class Obstacles:
     def is_inside(self, path: str) -> bool:
         return os.path.join(os.path.realpath(path), "").startswith(self._folder)
 
+    def excuse_file_properties(self) -> None:
+        """Copying a file sets its mode and times. A worker may not, and has no need to."""
+
+        def unless_inside(change: Any, result: Any) -> Any:
+            def excused(path: Any, *arguments: Any, **options: Any) -> Any:
+                is_ours = isinstance(path, str | os.PathLike) and self.is_inside(os.fspath(path))
+                return result if is_ours else change(path, *arguments, **options)
+
+            return excused
+
+        for name, result in (("chmod", None), ("utime", None), ("listxattr", ())):
+            if hasattr(os, name):
+                setattr(os, name, unless_inside(getattr(os, name), result))
+
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NEEDS and self.is_listening:
             self.report(_NEEDS[event])
@@ -66,8 +81,9 @@ class Obstacles:
                     self._look_at(os.fsdecode(path), is_writing=is_writing)
 
     def _look_at(self, path: str, *, is_writing: bool) -> None:
-        if path == os.devnull or "__pycache__" in path:
+        if path == os.devnull or (not is_writing and "__pycache__" in path):
             return
+        path = re.sub(r"^file:(//)?([^?]*).*", r"\2", path)  # As SQLite may be given it.
         if self.is_inside(path):
             if not is_writing and not os.path.exists(path):
                 self.report(f"it reads {os.path.basename(path)}, which was not handed in")

@@ -98,8 +98,8 @@ class Loaded(Struct, tag=True, array_like=True):
 class Calls(Struct, tag=True, array_like=True):
     """Make these calls, up to the first that raises.
 
-    A call is an encoded [target, operation, arguments, keywords], with the check's settings as a
-    fifth item where it has changed any. The target is a question's name or a handle.
+    A call is an encoded [target, operation, arguments, keywords], with a fifth item where the
+    check has changed its settings or shares values. The target is a question's name or a handle.
     """
 
     calls: list[bytes]
@@ -132,8 +132,10 @@ class Reply(Struct, tag=True, array_like=True, omit_defaults=True, gc=False):
     raised: Raised | None = None
     changed: int | None = None
     """The position of an argument that the call changed."""
-    same_as: int | None = None
-    """The position of the argument that the call returned, itself and not a copy."""
+    is_reused: bool = False
+    """What it returned is one of its arguments, or what a recent call returned, and not a copy."""
+    edits: bytes = b""
+    """Earlier results that the call changed, where values are shared."""
     printed: str = ""
     warnings: list[tuple[str, str]] | None = None
     """The class and text of each, where the check is listening for them."""

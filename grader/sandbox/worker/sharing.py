@@ -1,0 +1,43 @@
+"""Keeps objects that cross the boundary the same objects, as they would be in one process.
+
+Values cross as copies. So that a check can still tell a copy from the original, or change a list
+that the student's code has kept, each side remembers what has crossed in the current example, and
+tells the other when it has changed any of it.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from . import codec
+
+MOST_CALLS = 50
+"""Of one example, whose values are remembered."""
+
+
+class SharedValues:
+    """One side's memory of one example."""
+
+    def __init__(self, encoder: codec.Encoder, decoder: codec.Decoder, *, is_trusted: bool) -> None:
+        self._encoder, self._decoder = encoder, decoder
+        self._memo = codec.Memo(is_trusted=is_trusted)
+        self._watched: list[tuple[Any, bytes | None]] = []
+
+    def encode(self, value: Any) -> bytes:
+        return self._encoder.encode(value, self._memo)
+
+    def decode(self, data: bytes) -> Any:
+        return self._decoder.decode(data, self._memo)
+
+    def watch(self, *values: Any) -> None:
+        kinds = list, dict, set, tuple, np.ndarray
+        self._watched += [
+            (each, codec.fingerprint(each)) for each in values if isinstance(each, kinds)
+        ]
+
+    def edited(self) -> list[Any]:
+        """The watched values that have changed since the last time."""
+        before, self._watched = self._watched, [(v, codec.fingerprint(v)) for v, _ in self._watched]
+        return [
+            now[0] for then, now in zip(before, self._watched, strict=True) if then[1] != now[1]
+        ]
