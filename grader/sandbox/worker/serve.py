@@ -49,8 +49,6 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO, usage: Callable[[], tuple[floa
     assert isinstance(load, Load)
     # So that what else is installed makes no difference. NumPy has been imported already.
     sys.path[:] = STANDARD_LIBRARY
-    for name in ("_dbm", "_gdbm"):  # So that `shelve` uses the one database that every Python has.
-        sys.modules[name] = None  # type: ignore[assignment]
     kernel = Kernel(load, ask, lambda label: send(Step(label, *usage())))
     send(kernel.load())
     while True:

@@ -40,6 +40,7 @@ def system_call_filter() -> Any:
     for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
         allow("openat", seccomp.Arg(2, seccomp.MASKED_EQ, mask, value))
     # A folder that its owner cannot read would hide its files from the limit on disk use.
+    allow("umask", seccomp.Arg(0, seccomp.MASKED_EQ, 0o700, 0))
     allow("mkdirat", seccomp.Arg(2, seccomp.MASKED_EQ, 0o700, 0o700))
     if seccomp.resolve_syscall(seccomp.Arch.NATIVE, "mkdir") >= 0:
         allow("mkdir", seccomp.Arg(1, seccomp.MASKED_EQ, 0o700, 0o700))
