@@ -59,7 +59,7 @@ class Obstacles:
 
         def unless_inside(change: Any, result: Any) -> Any:
             def excused(path: Any, *arguments: Any, **options: Any) -> Any:
-                is_ours = isinstance(path, str | os.PathLike) and self.is_inside(os.fspath(path))
+                is_ours = not isinstance(path, int) and self.is_inside(os.fsdecode(path))
                 return result if is_ours else change(path, *arguments, **options)
 
             return excused
