@@ -186,8 +186,15 @@ def encode_call(
     shared: SharedValues | None = None,
 ) -> bytes:
     """A handle goes in a list, so that the object behind it is never taken for a name."""
+    if type(target) is str and not (operation or keywords or changes):  # The same bytes, sooner.
+        return _opening(target) + _encoder.encode(list(arguments)) + b"\x80"
     call = [target if type(target) is str else [target], operation, list(arguments), keywords]
     return (shared or _encoder).encode([*call, changes] if changes else call)
+
+
+@lru_cache(256)
+def _opening(question: str) -> bytes:
+    return codec.encode([question, "", None, None])[:-2]
 
 
 def _handle_of(value: object) -> Handle:

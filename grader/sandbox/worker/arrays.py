@@ -17,14 +17,14 @@ def as_bytes(values: np.ndarray) -> bytes | None:
     """None where the dtype is not plain."""
     flags = values.flags
     header = _header(values.dtype, values.shape, flags.fnc, flags.writeable)
-    return header and header + values.tobytes("F" if flags.fnc else "C")
+    return header and header + values.tobytes("A")
 
 
 def from_bytes(data: memoryview) -> np.ndarray:
     start = 1 + data[0]
     dtype, shape, order, is_writeable = _layout(data[1:start].tobytes())
-    values = np.ndarray(shape, dtype, data, start, order=order).copy(order)
-    if dtype.kind == "U" and values.size:
+    values = np.ndarray(shape, dtype, data, start, None, order).copy(order)
+    if dtype.kind == "U" and values.size:  # Refuses code points that Python's strings cannot hold.
         values.tobytes().decode(
             "utf-32-be" if dtype.str[0] == ">" else "utf-32-le", "surrogatepass"
         )

@@ -31,11 +31,14 @@ _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
 # NumPy's everyday scalars come by the thousand, so they skip an array's header.
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
 _NUMBER_CODES = {dtype.type: bytes([index]) for index, dtype in enumerate(_DTYPES)}
+_PACKED = frozenset[type]([*_NUMBER_CODES, np.str_])
 # A container of these alone is left to msgspec, which is far quicker to walk it.
-_LEAVES = frozenset[type]([*_PLAIN, int, *_NUMBER_CODES])
-_CHANGEABLE = frozenset[type]([list, dict, set, np.ndarray, Counter, defaultdict, OrderedDict])
+_LEAVES = frozenset[type]([*_PLAIN, int])
+CHANGEABLE = frozenset[type]([list, dict, set, np.ndarray, Counter, defaultdict, OrderedDict])
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
 _BASES = {kind.__name__: kind for kind in (int, float, str, bytes, list, tuple, dict)}
+# As `id`, which would wake a worker's audit hook each time.
+_address = object.__hash__
 
 
 class Unsendable(Exception):
@@ -145,7 +148,15 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     **{kind.__name__: adapter.build for kind, adapter in ADAPTERS.items()},
     "named tuple": lambda name, fields, items: _named_tuple(name, fields)(*items),
     "subclass": _subclassed,
+    **{"list": list, "tuple": tuple, "dict": lambda *columns: dict(zip(*columns, strict=True))},
 }
+
+
+def _column(items: Any) -> Any:
+    """NumPy's scalars of one type as an array, which is far quicker to send. Else the items."""
+    if len(items) > 1 and type(items[0]) in _PACKED and len({*map(type, items)}) == 1:
+        return np.array(items)
+    return items
 
 
 def _in_order(members: Any) -> list[Any]:
@@ -163,18 +174,18 @@ class Memo:
     def __init__(self, *, is_trusted: bool = False, start: int = 1) -> None:
         self.objects: dict[int, Any] = {}
         self.numbers: dict[int, int] = {}
-        """By id. The trusted side's own objects have negative ones."""
+        """By address. The trusted side's own objects have negative ones."""
         self._sign, self._start = -1 if is_trusted else 1, start
 
     def number_of(self, value: Any) -> int:
-        if id(value) not in self.numbers:
+        if _address(value) not in self.numbers:
             self._add(self._sign * (self._start + len(self.objects)), value)
-        return self.numbers[id(value)]
+        return self.numbers[_address(value)]
 
     def revive(self, number: int, value: Any) -> Any:
         """The object of that number, brought up to date."""
         known = self.objects.get(number)
-        if known is None or type(known) is not type(value) or type(value) not in _CHANGEABLE:
+        if known is None or type(known) is not type(value) or type(value) not in CHANGEABLE:
             return self._add(number, value) if known is None else value
         if number < 0 and self._sign < 0:  # No reply may change what a check holds as its input.
             return known if fingerprint(known) == fingerprint(value) else value
@@ -193,8 +204,25 @@ class Memo:
         return known
 
     def _add(self, number: int, value: Any) -> Any:
-        self.objects[number], self.numbers[id(value)] = value, number
+        self.objects[number], self.numbers[_address(value)] = value, number
         return value
+
+
+def _is_simple(value: Any) -> bool:
+    """Whether msgspec can be left to walk it, as most values can."""
+    kind = type(value)
+    if kind is list:
+        if len(value) == 1:  # The arguments of many calls.
+            [only] = value
+            return _LEAVES.issuperset(map(type, only)) if type(only) is list else _is_simple(only)
+        return _LEAVES.issuperset(map(type, value))
+    if kind is dict:
+        return _LEAVES.issuperset(map(type, value.values())) and _LEAVES.issuperset(
+            map(type, value)
+        )
+    return (
+        not value.dtype.hasobject if kind is np.ndarray else kind in _LEAVES or kind is np.float64
+    )
 
 
 class _MetTwice(Exception):
@@ -213,9 +241,13 @@ class Encoder:
     def encode(self, value: object, memo: Memo | None = None) -> bytes:
         try:
             try:
-                data = self._encode(value, memo)
+                is_simple = memo is None and _is_simple(value)
+                data = self._serialise(value) if is_simple else self._encode(value, memo)
             except _MetTwice:
                 data = self._encode(value, Memo(start=_WITHIN_ONE_VALUE))
+            except (OverflowError, UnicodeError):  # A huge integer, or half of a surrogate pair.
+                memo = memo or Memo(start=_WITHIN_ONE_VALUE)
+                data = self._encode(value, memo, _LEAVES - {int, str})
         except RecursionError:
             raise Unsendable("it is nested too deeply, or contains itself") from None
         except (OverflowError, UnicodeError) as error:
@@ -228,18 +260,14 @@ class Encoder:
         self._memo, self._met, self._unfinished = memo, {}, set()
         try:
             return self._serialise(self._flatten(value, leaves))
-        except (OverflowError, UnicodeError):  # A huge integer, or half of a surrogate pair.
-            if int not in leaves:
-                raise
-            return self._encode(value, memo, leaves - {int, str})
         finally:
             self._met = {}
 
     def _flatten(self, value: Any, leaves: frozenset[type]) -> Any:
         kind = type(value)
-        if kind not in _CHANGEABLE:
+        if kind not in CHANGEABLE:
             return value if kind in leaves else self._content(value, leaves)
-        is_met, memo = (key := id(value)) in self._met, self._memo
+        is_met, memo = (key := _address(value)) in self._met, self._memo
         self._met[key] = value
         if memo is None:
             if is_met:
@@ -249,9 +277,9 @@ class Encoder:
             raise RecursionError
         if is_met:
             return Ext(_AGAIN, self._serialise(memo.numbers[key]))
-        if kind is np.ndarray and key not in memo.numbers and id(value.base) in memo.numbers:
+        if kind is np.ndarray and key not in memo.numbers and _address(value.base) in memo.numbers:
             start = value.ctypes.data - value.base.ctypes.data
-            place = memo.numbers[id(value.base)], start, value.strides
+            place = memo.numbers[_address(value.base)], start, value.strides
             memo.number_of(value)
             return Ext(_VIEW, self._serialise([memo.numbers[key], value, *place]))
         self._unfinished.add(key)
@@ -261,13 +289,19 @@ class Encoder:
 
     def _content(self, value: Any, leaves: frozenset[type]) -> Any:
         kind, flatten = type(value), self._flatten
-        if kind is np.ndarray and not value.dtype.hasobject:
+        if kind in _NUMBER_CODES or (kind is np.ndarray and not value.dtype.hasobject):
             return value
         if kind is list or kind is tuple:
+            if (column := _column(value)) is not value:
+                return self._built(kind.__name__, [column], leaves)
             if not leaves.issuperset(map(type, value)):
                 value = [item if type(item) in leaves else flatten(item, leaves) for item in value]
             return value if kind is list else Ext(_TUPLE, self._serialise(value))
         if kind is dict:
+            if value and type(next(iter(value.values()))) in _PACKED:
+                return self._built(
+                    "dict", [_column(list(value)), _column([*value.values()])], leaves
+                )
             if leaves.issuperset(map(type, value.values())) and leaves.issuperset(map(type, value)):
                 return value
             return {_key(flatten(k, leaves)): flatten(item, leaves) for k, item in value.items()}
@@ -373,16 +407,12 @@ def decode(data: bytes) -> Any:
 def fingerprint(value: object) -> bytes | None:
     """Changes when the value does. Of an object that cannot cross, only its identity counts."""
     try:
-        return Encoder(lambda kept: Handle(id(kept), "")).encode(value)
+        return _by_identity.encode(value)
     except Unsendable:
         return None
 
 
-def is_changeable(value: object) -> bool:
-    return type(value) in _CHANGEABLE
-
-
-_decoder = Decoder()
+_decoder, _by_identity = Decoder(), Encoder(lambda kept: Handle(_address(kept), ""))
 
 
 def _too_large(size: int) -> Unsendable:

@@ -5,6 +5,8 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import chain, repeat
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -74,24 +76,13 @@ class Executor:
         try:
             target, operation, arguments, keywords, *extra = self._shared.decode(call)
             given = [*arguments, *keywords.values()] if keywords else arguments
-            before, changes = states(given), extra[0] if extra else {}
-            is_shared = changes.pop("edited", None) is not None
-            if is_shared:
-                self._shared.edited()  # Those changes were the check's own.
-            if changes:
-                reply.warnings = []
-                with settings.applied(changes, reply.warnings):
-                    value = self._apply(target, operation, arguments, keywords)
+            before = states(given)
+            if extra:
+                self._apply_with(extra[0], reply, target, operation, arguments, keywords)
             else:
                 value = self._apply(target, operation, arguments, keywords)
-            if is_shared:
-                edited = self._shared.edited()
-                reply.edits = self._shared.encode(edited) if edited else b""
-                reply.value = self._shared.encode(value)
-                self._shared.watch(value)
-            else:
                 reply.value = self._encoder.encode(value)
-                self._note_reuse(reply, value, given)
+                reply.is_reused = self._is_reused(value, given)
             if (after := states(given)) != before:
                 reply.changed = first_change(before, after)
         except self.passed_on:
@@ -105,13 +96,31 @@ class Executor:
         reply.printed = self._output.take()
         return reply
 
-    def _note_reuse(self, reply: Reply, value: Any, given: list[Any]) -> None:
-        for part in value if type(value) is tuple else (value,):
-            if codec.is_changeable(part):
-                owner = part if type(part) is not np.ndarray or part.base is None else part.base
-                for other in (*given, *self._recent):
-                    reply.is_reused |= other is owner
-                self._recent.append(owner)
+    def _apply_with(self, changes: dict[str, Any], reply: Reply, *call: Any) -> None:
+        """For a check that changes settings or shares values."""
+        is_shared, reply.warnings = changes.pop("edited", None) is not None, []
+        self._shared.edited()  # Those changes were the check's own.
+        with settings.applied(changes, reply.warnings) if changes else contextlib.nullcontext():
+            value = self._apply(*call)
+        if not is_shared:
+            reply.value = self._encoder.encode(value)
+            reply.is_reused = self._is_reused(value, call[2])
+            return
+        reply.edits = self._shared.encode(edited) if (edited := self._shared.edited()) else b""
+        reply.value = self._shared.encode(value)
+        self._shared.watch(value)
+
+    def _is_reused(self, value: Any, given: list[Any]) -> bool:
+        owners = [
+            part if type(part) is not np.ndarray or part.base is None else part.base
+            for part in (value[:_RECENT_RESULTS] if type(value) is tuple else (value,))
+            if type(part) in codec.CHANGEABLE
+        ]
+        found = False
+        for owner in owners:
+            found |= any(map(is_, chain(given, self._recent), repeat(owner)))
+        self._recent.extend(owners)
+        return found
 
     def _apply(self, target: Any, operation: str, arguments: list[Any], keywords: Any) -> object:
         is_question = type(target) is str
