@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from .errors import StaffError
+from .text import decoded
 
 LARGEST_TABLE = 50 * 2**20
 _ROWS_ABOVE_HEADER = 30
@@ -19,6 +20,7 @@ _ROWS_ABOVE_HEADER = 30
 class Row(Struct, array_like=True):
     number: int
     cells: list[str]
+    """As they came."""
 
 
 class Table(Struct, dict=True):
@@ -35,7 +37,7 @@ class Table(Struct, dict=True):
         return [self.keys.index(title) for title in titles if title in self.keys]
 
     def values(self, row: Row, titles: Collection[str]) -> list[str]:
-        return [row.cells[column] for column in self.columns(titles) if row.cells[column]]
+        return [cell for column in self.columns(titles) if (cell := row.cells[column].strip())]
 
     def value(self, row: Row, *titles: str) -> str:
         return next(iter(self.values(row, titles)), "")
@@ -54,11 +56,10 @@ def read_table(path: Path, known_titles: Collection[str], wanted: str) -> Table:
     if path.stat().st_size > LARGEST_TABLE:
         raise StaffError(f"{path} is larger than {LARGEST_TABLE >> 20} MB.")
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        if "\0" in (text := decoded(path.read_bytes())):
+            raise StaffError(f'{path} is not text. If it is a workbook, save it as "CSV UTF-8".')
         readings = [_rows(text, separator) for separator in ",;\t|"]
-    except UnicodeDecodeError:
-        raise StaffError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
-    except csv.Error as error:
+    except (csv.Error, UnicodeError) as error:
         raise StaffError(f"{path} is not a CSV file ({error}).") from None
     candidates = [
         (
@@ -81,17 +82,17 @@ def read_table(path: Path, known_titles: Collection[str], wanted: str) -> Table:
     if twice := [key for key in keys if key in known_titles and keys.count(key) > 1]:
         raise table.error(header, f"there are two columns called {twice[0]}.")
     for row in table.rows:
-        if any(row.cells[len(keys) :]):
+        if "".join(row.cells[len(keys) :]).strip():
             raise table.error(
                 row, "it has more cells than the header. Is a comma missing its quotes?"
             )
-        if "\n" in row.cells[-1] and len(row.cells) < len(keys):
+        if re.search("[\r\n]", row.cells[-1]) and len(row.cells) < len(keys):
             raise table.error(row, "a cell runs over several lines. Is a quote left open?")
         row.cells = (row.cells + [""] * len(keys))[: len(keys)]
     return table
 
 
 def _rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    rows = (Row(number, [cell.strip() for cell in cells]) for number, cells in enumerate(reader, 1))
-    return [row for row in rows if any(row.cells)]
+    csv.field_size_limit(LARGEST_TABLE)  # Moodle puts a student's whole online text in a cell.
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    return [Row(number, cells) for number, cells in enumerate(reader, 1) if "".join(cells).strip()]

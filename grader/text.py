@@ -1,5 +1,6 @@
 """Small helpers for text that people read."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -30,3 +31,15 @@ def counted(number: float, noun: str) -> str:
 
 def points(score: float | None, decimals: int = 3) -> str:
     return "" if score is None else f"{round(score, decimals) + 0:.10g}"
+
+
+def add_up(scores: Iterable[float]) -> float:
+    """As people add them: 0.1, 0.2 and 1.1 make 1.4."""
+    return round(math.fsum(scores), 9) + 0.0
+
+
+def decoded(content: bytes) -> str:
+    """Text as Excel, Windows and macOS save it. Raises UnicodeError if it is cut off."""
+    from ftfy import guess_bytes
+
+    return guess_bytes(content)[0].removeprefix("\ufeff")

@@ -7,7 +7,10 @@ import shutil
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
+from grader.course.current import Current
+from grader.course.marks import Entry
 from grader.files import zipped
+from grader.report.pages import by_submission
 
 from .support import ROOT, SIGMOID, as_files, markdown, notebook, write
 
@@ -170,3 +173,22 @@ def gradescope(people):
 def download(folder, platform, people):
     files, roster = platform(people)
     return write(folder, {"download.zip": zipped(as_files(files)), "roster.csv": as_csv(roster)})
+
+
+def mark_everything(out, points=1):
+    current = Current.open(out, None)
+    gradebook = current.gradebook()
+    marks = [
+        Entry(
+            kind="mark",
+            subject=grade.student.work,
+            question=key,
+            points=points,
+            basis=mark.basis,
+            who="ta",
+        )
+        for grade in by_submission(gradebook.grades())
+        if grade.student.submission
+        for key, mark in zip(gradebook.book.written_keys, grade.written, strict=True)
+    ]
+    current.store.save(None, marks)

@@ -12,28 +12,21 @@ import time
 
 import pytest
 
-from grader.course.book import read_book
-from grader.course.marks import Entry, Marks
-from grader.course.results import exclusive
+from grader.course.record import exclusive
 
-from .downloads import canvas, course, download, gradescope, moodle, pupils, rows_of
+from .downloads import (
+    canvas,
+    course,
+    download,
+    gradescope,
+    mark_everything,
+    moodle,
+    pupils,
+    rows_of,
+)
 from .support import SIGMOID, cli, stored, write
 
 GRADE = "grade", "--class", "download.zip", "--roster", "roster.csv", "--out", "out"
-
-
-def mark_everything(out, points=1):
-    marks, works = (
-        Marks(out, "nb-lr"),
-        {student.work for student in read_book(out).students if student.submission},
-    )
-    marks.add(
-        *(
-            Entry(kind="mark", subject=w, question=str(n), points=points, who="ta")
-            for w in works
-            for n in range(1, 6)
-        )
-    )
 
 
 @pytest.mark.parametrize("platform", [canvas, moodle, gradescope])
@@ -57,10 +50,12 @@ def test_three_hundred_students_reach_the_export(kit, tmp_path, platform):
         if p.auto is None:
             assert (row["auto_score"], row["score"]) == ("", "")
             continue
-        # Canvas says only "late", so no time is invented and nothing is taken off.
-        finals[p.id] = (p.auto + 5) * (1 if platform is canvas else p.kept)
         assert (float(row["auto_score"]), float(row["raw_score"])) == (p.auto, p.auto + 5)
-        assert float(row["score"]) == pytest.approx(finals[p.id])
+        if platform is canvas and p.hours_late > 0:  # It says only "late".
+            assert row["score"] == ""
+        else:
+            finals[p.id] = (p.auto + 5) * p.kept
+            assert float(row["score"]) == pytest.approx(finals[p.id])
         assert row["late"] == ("yes" if p.hours_late > (0 if platform is canvas else 1) else "no")
         assert ("Late by an unknown time" in row["flags"]) == (
             platform is canvas and p.hours_late > 0
@@ -85,7 +80,7 @@ def test_three_hundred_students_reach_the_export(kit, tmp_path, platform):
         assert filled == pytest.approx({key: score / 2 for key, score in finals.items()})
     assert len(list(out.glob("feedback/*.html"))) == sum(bool(p.files) for p in people)
     scripts = list(out.glob("code/submissions/*/submission.py"))
-    assert len(scripts) == len(finals)
+    assert len(scripts) == sum(p.auto is not None for p in people)
     assert all("sigmoid" in ast.dump(ast.parse(script.read_text())) for script in scripts)
     assert "NotImplementedError" in (out / "code/base/activations.py").read_text()
 
@@ -132,8 +127,7 @@ def test_after_a_change_to_the_checks_it_shows_whose_score_moved(starter, tmp_pa
     cli("grade", "--class", "class", "--out", "out", cwd=tmp_path)
     check = 'import pytest\n@pytest.mark.graded("pad_sentence")\ndef test_long(student):\n    """Keeps long sentences whole."""\n    assert len(student.pad_sentence(["a"] * 100)) == 102'
     write(tmp_path, {"assignment/hidden/test_long.py": check})
-    (tmp_path / "class/cy.py").unlink()
-    said = cli("grade", "--class", "class", "--out", "out", cwd=tmp_path).stdout
+    said = cli("grade", "--out", "out", "--drop", "cy", cwd=tmp_path).stdout
     assert re.search(
         r'1 score moved:\n  bo: .* as the checks changed\. .* now fails "Keeps long sentences whole."',
         said,
@@ -173,15 +167,14 @@ def test_names_stay_text(kit, tmp_path):
 
 
 def test_marks_follow_work_that_changes_its_name(kit, tmp_path):
-    for folder in ("Participant_5512", "Mara Quill_5512", "Mara Vale_5512", "Bo_77"):
+    for folder in ("Participant_5512", "Mara Quill_5512", "Mara Vale_5512"):
         shutil.rmtree(tmp_path / "class", ignore_errors=True)
         write(tmp_path / "class", {f"{folder}_assignsubmission_file/hw.py": SIGMOID})
-        said = cli("grade", "--class", "class", "--out", "out", cwd=tmp_path).stdout
+        cli("grade", "--class", "class", "--out", "out", cwd=tmp_path)
         if folder == "Participant_5512":
             mark_everything(tmp_path / "out")
-        elif folder != "Bo_77":
-            assert rows_of(tmp_path / "out/grades.csv")[0]["score"] == "8"
-    assert "Marks are kept for work that is not in this class: mara-vale-5512" in said
+        else:
+            assert [row["score"] for row in rows_of(tmp_path / "out/grades.csv")] == ["8"]
 
 
 def test_a_mark_above_the_maximum_counts_as_unmarked(kit, tmp_path):
@@ -196,7 +189,7 @@ def test_a_mark_above_the_maximum_counts_as_unmarked(kit, tmp_path):
     cli("export", tmp_path / "out")
     [row] = rows_of(tmp_path / "out/grades.csv")
     assert (row["written:1"], row["written:2"], row["score"]) == ("2", "", "")
-    assert "above the new maximum" in row["flags"]
+    assert "The question changed since it was marked" in row["flags"]
 
 
 def test_a_change_of_policy_regrades_nothing_and_is_listed(kit, tmp_path):

@@ -1,11 +1,14 @@
 """Rosters, extensions and downloads, as people really save and type them."""
 
+from contextlib import ExitStack
 from datetime import timedelta
 
 import msgspec
 import pytest
 
-from grader.course.enrolment import open_class
+from grader.cli.intake import take_in
+from grader.cli.main import parser
+from grader.course.record import new_book
 from grader.errors import StaffError
 from grader.kit.config import Late, read_config
 
@@ -20,12 +23,15 @@ ROSTER = "ID,Name,Email\n007,Ada Quill,ada@example.org\n042,Bo Tan,bo@example.or
 
 def enrol(folder, files, roster=ROSTER, extensions=None):
     write(folder / "class", dict.fromkeys(files, "x = 1") if isinstance(files, list) else files)
-    paths = [
-        text and write(folder, {name: text}) / name
-        for name, text in (("r.csv", roster), ("e.csv", extensions))
-    ]
-    with open_class(folder / "class", CONFIG, *paths) as (book, submissions):
-        return book.students, {each.name: sorted(each.read()) for each in submissions}
+    arguments = ["grade", "--class", str(folder / "class"), "--out", "unused"]
+    for option, name, text in (
+        ("--roster", "r.csv", roster),
+        ("--extensions", "e.csv", extensions),
+    ):
+        arguments += [option, str(write(folder, {name: text}) / name)] if text else []
+    with ExitStack() as stack:
+        take_in(parser().parse_args(arguments), book := new_book(CONFIG), stack)
+    return book.students, {n: [f"{n}/{path}" for path in u.files] for n, u in book.uploads.items()}
 
 
 def pairs(students):
@@ -62,7 +68,7 @@ def test_a_roster_however_it_is_saved(tmp_path, roster):
         (ROSTER + "9,Vale, Cy,cy@example.org", "row 5: it has more cells than the header"),
         (ROSTER.replace("Ada", '"Ada'), "row 2: a cell runs over several lines"),
         ("a,b\n1,2", "has no header row"),
-        (ROSTER.replace("Ada", "Zoë").encode("cp1252"), "is not UTF-8"),
+        (b"PK\3\4\x14\0\0\0", "If it is a workbook"),
     ],
     ids=range(6),
 )
@@ -179,7 +185,7 @@ def test_groups_with_similar_names_stay_apart(tmp_path, file):
     assert [bool(student.submission) for student in students] == [False, True, True]
 
 
-def test_moodles_own_extensions_count_and_an_unclear_time_is_flagged(tmp_path):
+def test_moodles_own_extensions_count_and_an_unclear_time_is_unknown(tmp_path):
     roster = (
         "Identifier,Full name,Status,Last modified (submission)\n"
         'Participant 7,Ada,"Submitted - Extension granted until: Friday, 5 February 2027, 11:59 PM",2027-02-03 10:00\n'

@@ -7,8 +7,11 @@ import subprocess
 
 import pytest
 
-from grader.course.marks import Entry, Marks
+from grader.course.marks import Entry
+from grader.course.record import new_book
+from grader.course.store import Store
 from grader.files import zipped
+from grader.kit.config import read_config
 
 from .downloads import course, download, gradescope, pupils
 from .support import REFERENCE, ROOT, notebook, run, stored, write
@@ -74,11 +77,13 @@ def test_the_students_page(installed, released, tmp_path):
 def test_the_teaching_assistants_page(installed, tmp_path):
     download(course(tmp_path), gradescope, pupils(5))
     write(tmp_path, {"ada.ipynb": notebook(REFERENCE), "kim/.keep": ""})
-    Marks(tmp_path / "kim", "nb-lr").add(
-        Entry(kind="mark", subject="any", question="1", points=1, who="kim")
+    Store.create(
+        tmp_path / "kim/marks.sqlite",
+        new_book(read_config(tmp_path / "assignment")),
+        [Entry(kind="mark", subject="any", question="any", points=1, who="kim")],
     )
     follow("docs/teaching-assistants.md", tmp_path, installed)
-    assert len(Marks(tmp_path / "results", "nb-lr").log) == 1
+    assert len(Store(tmp_path / "results/marks.sqlite").entries()) == 1
     assert "2027-02-05T17:00:00-08:00" in (tmp_path / "results/class.json").read_text()
 
 

@@ -128,7 +128,7 @@ def override(page, question, points, reason):
     press(page, "Enter")
 
 
-def test_overrides_and_marks_survive_a_regrade_and_are_flagged(folder, page):
+def test_decisions_on_earlier_work_are_held_until_kept_or_withdrawn(folder, page):
     with reviewing(folder) as address:
         open_answer(page, address, "1/bo")
         press(page, "f")
@@ -149,9 +149,16 @@ def test_overrides_and_marks_survive_a_regrade_and_are_flagged(folder, page):
 
     write(folder / "class", {"bo/hw.py": SIGMOID, "bo/answers.md": "# Answer 1\nSomething else."})
     cli(*GRADE, cwd=folder)
-    assert (sheet(folder)["bo"]["auto_score"], sheet(folder)["bo"]["written:1"]) == ("2", "2")
+    assert (sheet(folder)["bo"]["auto_score"], sheet(folder)["bo"]["written:1"]) == ("", "")
     page.goto((folder / "out/report.html").as_uri())
-    expect(page.get_by_text("the earlier mark stands")).to_have_count(2)
+    expect(page.get_by_text("changed since kim decided it")).to_have_count(2)
+    with reviewing(folder) as address:
+        page.goto(address)
+        page.get_by_role("link", name="bo", exact=True).click()
+        for label in ("Withdraw it", "Keep it"):
+            with page.expect_navigation():
+                page.get_by_role("button", name=label).click()
+        assert (sheet(folder)["bo"]["auto_score"], sheet(folder)["bo"]["written:1"]) == ("3", "2")
 
 
 def test_merging_shows_conflicts_until_they_are_settled(folder, graded, tmp_path, page):
@@ -202,7 +209,7 @@ def test_both_reports_stand_alone(graded, page):
     expect(page.get_by_text("di.pdf is a PDF")).to_be_visible()
     expect(page.get_by_text("1 in sigmoid")).to_be_visible()
     page.goto((graded / "out/feedback/bo.html").as_uri())
-    expect(page.get_by_text("Not final")).to_be_visible()
+    expect(page.get_by_text("Not final", exact=True)).to_be_visible()
     expect(page.get_by_text("Is right for vectors. (hidden)")).to_be_visible()
     assert page.title() != "x"
     assert len(fetched) == 2

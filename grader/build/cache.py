@@ -3,18 +3,22 @@
 import os
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from ..errors import StaffError
 from ..files import (
     ENGINE,
+    Files,
     cache_folder,
     fingerprint,
     read_tree,
@@ -23,11 +27,12 @@ from ..files import (
     write_tree,
     zipped,
 )
-from ..kit.config import FILE, config_error, read_config
+from ..kit.config import FILE, Config, config_error, read_config
 from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
 from ..tuning import ONE_THREAD, core_count
 
 _MOST_PROCESSES = 6
+_CHECKSUMS = ".checksums.json"
 # The parts of the engine that decide what a kit holds.
 _BUILDERS = "authoring", "build", "diagnose", "kit", "run", "sandbox"
 # These change no verdict, so editing them costs neither a new draw nor a regrade.
@@ -51,38 +56,57 @@ def open_kit(
                 "This folder was released with another version of Precept, and holds a copy of "
                 "that version. To use it, run `python -m grader` from the folder."
             )
-    if not config.seed:
-        raise config_error(assignment, "seed", "a secret seed is needed, such as 32 random digits")
-    files = _snapshot(assignment, seed)
+    files = _snapshot(assignment, config, seed)
     engine = {
         path.relative_to(ENGINE).as_posix(): path.read_bytes()
         for folder in _BUILDERS
         for path in (ENGINE / folder).rglob("*.py")
     }
-    # The late policy and the titles can change without a new draw or a regrade.
-    grading = msgspec.structs.replace(
-        config, late=None, title="", seed=f"{config.seed}{seed or ''}"
-    )
-    decisive = files | {f"assignment/{FILE}": msgspec.json.encode(grading)}
-    version = fingerprint({k: v for k, v in decisive.items() if k != f"assignment/{HANDOUT}"})
+    decisive = _decisive(files, config, seed)
     root = cache_folder() / "kits" / f"{config.name}-{fingerprint(decisive | engine)}"
     kit = Kit(root / "assignment", config)
-    if not (_is_prepared(kit) and (_is_drawn(kit) or not with_inputs)):
+    if not _has(kit, "checks" if with_inputs else "data"):
         from filelock import FileLock
 
         root.mkdir(parents=True, exist_ok=True)
         with FileLock(root / ".lock"):
-            if not _is_prepared(kit):
+            if not _has(kit, "data"):
                 announce("Preparing the data, once for this version of the assignment.")
+                for part in ("assignment", "reference"):
+                    shutil.rmtree(root / part, ignore_errors=True)
                 write_tree(root, files)
-                _run_stages(kit, assignment, [["prepare", version]])
-            if with_inputs and not _is_drawn(kit):
+                _run_stages(kit, assignment, [["prepare", _version(decisive)]])
+                _seal(root)
+            if with_inputs and not _has(kit, "checks"):
                 announce("Drawing the checks' inputs, once for this version of the assignment.")
                 _draw(kit, assignment)
+                _seal(root)
     return kit
 
 
-def _snapshot(assignment: Path, seed: str | None) -> dict[str, bytes]:
+def version_of(assignment: Path) -> str:
+    """The version that its kit has, or would have. Nothing is built."""
+    config = read_config(assignment)
+    if (assignment / BUILT).is_dir():
+        return Kit(assignment, config).version
+    return _version(_decisive(_snapshot(assignment, config, None), config, None))
+
+
+def _decisive(files: Files, config: Config, seed: str | None) -> dict[str, bytes]:
+    # The late policy and the title can change without a new draw or a regrade.
+    grading = msgspec.structs.replace(
+        config, late=None, title="", id="", seed=f"{config.seed}{seed or ''}"
+    )
+    return {**files, f"assignment/{FILE}": msgspec.json.encode(grading)}
+
+
+def _version(decisive: Files) -> str:
+    return fingerprint({k: v for k, v in decisive.items() if k != f"assignment/{HANDOUT}"})
+
+
+def _snapshot(assignment: Path, config: Config, seed: str | None) -> dict[str, bytes]:
+    if not config.seed:
+        raise config_error(assignment, "seed", "a secret seed is needed, such as 32 random digits")
     reference = assignment.parent / "reference"
     if not (reference / "__init__.py").is_file():
         raise StaffError(
@@ -100,12 +124,21 @@ def _snapshot(assignment: Path, seed: str | None) -> dict[str, bytes]:
     )
 
 
-def _is_prepared(kit: Kit) -> bool:
-    return all(kit.path(visibility, "data").exists() for visibility in VISIBILITIES)
+def _seal(root: Path) -> None:
+    sums = {name: zlib.crc32(content) for name, content in read_tree(root).items()}
+    write_atomically(root / _CHECKSUMS, msgspec.json.encode(sums))
 
 
-def _is_drawn(kit: Kit) -> bool:
-    return all(kit.path(visibility, "checks").exists() for visibility in VISIBILITIES)
+def _has(kit: Kit, part: Literal["data", "checks"]) -> bool:
+    """Whether the kit was built that far, and every file of it is still as it was built."""
+    root = kit.folder.parent
+    needed = {kit.path(each, part).relative_to(root).as_posix() for each in VISIBILITIES}
+    try:
+        sums = msgspec.json.decode((root / _CHECKSUMS).read_bytes(), type=dict[str, int])
+        is_whole = (zlib.crc32((root / name).read_bytes()) == sums[name] for name in sums)
+        return needed <= sums.keys() and all(is_whole)
+    except (OSError, msgspec.DecodeError):
+        return False
 
 
 def _draw(kit: Kit, assignment: Path) -> None:

@@ -23,12 +23,12 @@ def run(options: Namespace) -> int:
         if (folder / part).exists():
             raise StaffError(f"{folder / part} already exists. Nothing was changed.")
     stubs, files = Template(source).files(), read_tree(source)
-    files[FILE] = re.sub(
-        rb"(?m)^seed\s*=.*$", f'seed = "{secrets.token_hex(16)}"'.encode(), files[FILE]
-    )
+    fresh = f'seed = "{secrets.token_hex(16)}"\nid = "{secrets.token_hex(8)}"'.encode()
+    settings = re.sub(rb"(?m)^id\s*=.*\n", b"", files[FILE])
+    files[FILE] = re.sub(rb"(?m)^seed\s*=.*$", fresh, settings)
     write_tree(folder / "assignment", files)
     write_tree(folder / "reference", read_tree(source.parent / "reference"))
     write_tree(folder / "student_template", stubs)
-    print(f"Wrote {folder}, with a fresh seed. It holds the answers: keep it private.")
+    print(f"Wrote {folder}, with its own seed and id. It holds the answers: keep it private.")
     print("From there, run `grader audit` and then `grader release --out release`.")
     return 0

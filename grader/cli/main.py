@@ -23,10 +23,10 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="grader", description="Precept, an autograder.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="grader", description="Precept, an autograder.")
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         each = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
@@ -80,8 +80,22 @@ def _parser() -> argparse.ArgumentParser:
         help="a folder with an entry for each student, or a Canvas, Moodle or Gradescope download",
     )
     grade.add_argument("--roster", type=Path, metavar="CSV", help="the gradebook's export serves")
+    grade.add_argument("--groups", type=Path, metavar="CSV", help="Canvas's export of a group set")
     grade.add_argument("--extensions", type=Path, metavar="CSV", help="students' own due times")
     grade.add_argument("--canvas-column", metavar="TITLE", help="default: the assignment's title")
+    for option, purpose in {
+        "--drop": "take a student, or unmatched work, out of the class",
+        "--restore": "undo --drop",
+        "--drop-extension": "take back what --extensions gave a student",
+    }.items():
+        grade.add_argument(option, action="append", default=[], metavar="STUDENT", help=purpose)
+    grade.add_argument(
+        "--forget",
+        action="append",
+        default=[],
+        choices=["roster", "extensions", "canvas-column"],
+        help="the folder remembers each of these until it is told to forget",
+    )
     grade.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
     runs_code(grade)
     has_formats(grade, ["classroom50", "github", "gradescope", "junit", "prairielearn"])
@@ -128,11 +142,11 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     command("template", "write student_template/ from the reference and the handout")
-    return parser
+    return top
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    options = parser().parse_args(arguments)
     os.environ.update(ONE_THREAD)
     tune_this_process()
     for stream in (sys.stdout, sys.stderr):

@@ -5,26 +5,29 @@ import logging
 import secrets
 import signal
 from argparse import Namespace
-from functools import partial
 
 from werkzeug.serving import make_server
 
+from ..course.current import Current
+from ..errors import StaffError
 from ..review.app import create_app
 from ..review.desk import Desk
-from .folder import book_of
 
 
 def run(options: Namespace) -> int:
-    desk = Desk(options.folder, partial(book_of, options), options.name or getpass.getuser())
+    desk = Desk(Current.open(options.folder, options.assignment), options.name or getpass.getuser())
     token = secrets.token_urlsafe(24)
     server = make_server("127.0.0.1", options.port, create_app(desk, token), threaded=True)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], signal.default_int_handler)
     try:
-        desk.gradebook.grades()  # Reads every result now, so that the first page is quick too.
+        desk.export()  # An earlier run may have been cut off before it could.
         print(f"Open http://127.0.0.1:{server.port}/?token={token}")
         print("Marks are saved as you go. Ctrl-C stops.", flush=True)
         server.serve_forever()
     finally:
         desk.close()
+        if desk.problems:
+            raise StaffError(f"{desk.problems[0]} Then run `grader export {options.folder}`.")
     return 0

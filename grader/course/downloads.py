@@ -1,26 +1,31 @@
 """Who handed in what: from a plain folder, or a download from Canvas, Moodle or Gradescope."""
 
 import re
-from collections.abc import Callable
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from functools import partial
-from pathlib import PurePosixPath
-from typing import Any, Literal
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ..errors import StaffError
-from ..submission.files import Entry
+from ..files import Files
+from ..submission.files import Entry, Submission, read_entries
+from .book import Platform
 from .dates import read_date
-from .items import Item
+from .items import Item, folder_items, zip_items
+from .names import label_of, safe_name
 from .roster import Directory, Person
-
-Platform = Literal["plain", "canvas", "moodle", "gradescope"]
 
 _METADATA = "submission_metadata.yml"
 _NEEDED_ONCE = ".py", ".ipynb", ".zip", ".md"
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 _CANVAS_ANONYMOUS = re.compile(
-    r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(?:\d+_)?(?P<file>.+)"
+    r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(?:(?P<attachment>\d+)_)?(?P<file>.+)"
 )
 _CANVAS_TAIL = re.compile(
     r"_(?P<late>LATE_)?(?P<id>\d+)_(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
@@ -29,14 +34,33 @@ _RENAMED = re.compile(r"-(?:[1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?
 
 
 @dataclass
-class Upload:
+class Handed:
+    """One student's or one group's part of a download, not yet read."""
+
     platform: Platform
     people: list[Person]
     parts: list[Callable[[], list[Entry]]] = field(default_factory=list)
     submitted: datetime | None = None
-    is_marked_late: bool = False
+    is_marked_late: bool | None = None
+    attachment: int = 0
 
-    def entries(self) -> list[Entry]:
+    @property
+    def name(self) -> str:
+        """From the people and not from the attempt, so that marks find a resubmission."""
+        if self.platform == "plain":
+            return safe_name(self.people[0].name)
+        return safe_name("+".join(sorted(map(label_of, self.people))))
+
+    def called(self, name: str) -> Submission:
+        def read() -> Files:
+            try:
+                return read_entries(name, self._entries())
+            except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+                raise OSError(f"the class's zip is damaged ({error})") from error
+
+        return Submission(name, read)
+
+    def _entries(self) -> list[Entry]:
         entries = [entry for part in self.parts for entry in part()]
         if self.platform != "canvas":
             return entries
@@ -53,9 +77,41 @@ class Upload:
         return restored
 
 
-def find_uploads(items: list[Item], roster: Directory, *, may_be_wrapped: bool) -> list[Upload]:
+@contextmanager
+def open_download(
+    source: Path, roster: Directory, tables: Collection[Path]
+) -> Iterator[dict[str, Handed]]:
+    """Its work can be read for as long as it is open. `tables` may lie in it, and are not work."""
+    with ExitStack() as stack:
+        if source.is_dir():
+            items = [e for e in folder_items(source) if (source / e.name).resolve() not in tables]
+        else:
+            try:
+                archive = stack.enter_context(zipfile.ZipFile(source))
+            except zipfile.BadZipFile:
+                raise StaffError(f"{source} is neither a folder nor a whole zip.") from None
+            items = zip_items(archive, archive.infolist())
+        found = _recognised(items, roster, may_be_wrapped=not source.is_dir())
+        if not found:
+            raise StaffError(f"{source} holds no submissions.")
+        [(name, count)] = Counter(each.name.casefold() for each in found).most_common(1)
+        if count > 1:
+            raise StaffError(
+                f"Two submissions would both be called {name}. Keep one, or rename one."
+            )
+        yield {each.name: each for each in found}
+
+
+def name_in_a_download(path: Path) -> str | None:
+    """What one student's folder or file from Moodle or Canvas is called in the class."""
+    item = Item(path.name, list, list if path.is_dir() else None)
+    found = _moodle(item) or _canvas(item, Directory([]))
+    return found.name if found else None
+
+
+def _recognised(items: list[Item], roster: Directory, *, may_be_wrapped: bool) -> list[Handed]:
     if len(items) == 1 and items[0].children and not _MOODLE.fullmatch(items[0].name):
-        inside = find_uploads(items[0].children(), roster, may_be_wrapped=False)
+        inside = _recognised(items[0].children(), roster, may_be_wrapped=False)
         if may_be_wrapped or any(upload.platform != "plain" for upload in inside):
             return inside
     if metadata := next((item for item in items if item.name == _METADATA), None):
@@ -69,7 +125,7 @@ def find_uploads(items: list[Item], roster: Directory, *, may_be_wrapped: bool) 
     return list(map(_plain, items))
 
 
-def _is_a_common_prefix(read: list[Upload | None], roster: Directory) -> bool:
+def _is_a_common_prefix(read: list[Handed | None], roster: Directory) -> bool:
     """lab_2_4001_ada.py and lab_2_4002_bo.py are two students, not two files of Canvas user 2."""
     found = [upload for upload in read if upload and upload.platform == "canvas"]
     ids = {upload.people[0].id for upload in found}
@@ -78,20 +134,21 @@ def _is_a_common_prefix(read: list[Upload | None], roster: Directory) -> bool:
     return len(shared := ids.pop()) < 3 or (len(found) > 3 and not roster.with_main_id(shared))
 
 
-def _plain(item: Item) -> Upload:
+def _plain(item: Item) -> Handed:
     name = item.name if item.children else PurePosixPath(item.name).stem
-    return Upload("plain", [Person(name)], [item.entries])
+    return Handed("plain", [Person(name)], [item.entries])
 
 
-def _merged(uploads: list[Upload]) -> list[Upload]:
+def _merged(uploads: list[Handed]) -> list[Handed]:
     """A student's several files are one upload."""
-    merged: dict[object, Upload] = {}
+    merged: dict[object, Handed] = {}
     for number, upload in enumerate(uploads):
         [person] = upload.people
         key = number if upload.platform == "plain" else (person.name, person.id)
         if (first := merged.setdefault(key, upload)) is not upload:
             first.parts += upload.parts
-            first.is_marked_late |= upload.is_marked_late
+            first.is_marked_late = first.is_marked_late or upload.is_marked_late
+            first.attachment = max(first.attachment, upload.attachment)
     return list(merged.values())
 
 
@@ -99,14 +156,14 @@ def _called(item: Item, name: str) -> list[Entry]:
     return [replace(entry, path=name) for entry in item.entries()]
 
 
-def _moodle(item: Item) -> Upload | None:
+def _moodle(item: Item) -> Handed | None:
     if not (match := _MOODLE.fullmatch(item.name)):
         return None
     part = item.entries if item.children else partial(_called, item, match["file"] or "upload")
-    return Upload("moodle", [Person(match["name"], match["id"] or "")], [part])
+    return Handed("moodle", [Person(match["name"], match["id"] or "")], [part])
 
 
-def _canvas(item: Item, roster: Directory) -> Upload | None:
+def _canvas(item: Item, roster: Directory) -> Handed | None:
     def likelihood(tail: re.Match[str]) -> tuple[bool, bool, bool]:
         """A group's name and a file's may hold numbers between underscores too."""
         are_long = len(tail["id"]) > 2 and len(tail["attachment"] or "long") > 2
@@ -122,10 +179,11 @@ def _canvas(item: Item, roster: Directory) -> Upload | None:
             return None
         name = item.name[: match.start()]
     part = partial(_called, item, match["file"])
-    return Upload("canvas", [Person(name, match["id"])], [part], is_marked_late=bool(match["late"]))
+    people, attachment = [Person(name, match["id"])], int(match["attachment"] or 0)
+    return Handed("canvas", people, [part], None, bool(match["late"]), attachment)
 
 
-def _gradescope(items: list[Item], metadata: Item) -> list[Upload]:
+def _gradescope(items: list[Item], metadata: Item) -> list[Handed]:
     import yaml
 
     with metadata.entries()[0].open() as stream:
@@ -142,7 +200,7 @@ def _gradescope(items: list[Item], metadata: Item) -> list[Upload]:
     ]
 
 
-def _gradescope_upload(item: Item, record: Any) -> Upload:
+def _gradescope_upload(item: Item, record: Any) -> Handed:
     def fields(mapping: Any) -> dict[str, Any]:
         return {
             key.lstrip(":"): value for key, value in mapping.items() if value not in ("~", "null")
@@ -155,4 +213,4 @@ def _gradescope_upload(item: Item, record: Any) -> Upload:
     ]
     created = record.get("created_at")
     submitted = read_date(created, timezone.utc) if created else None
-    return Upload("gradescope", people or [Person(item.name)], [item.entries], submitted)
+    return Handed("gradescope", people or [Person(item.name)], [item.entries], submitted)

@@ -1,115 +1,51 @@
-"""Matches a download with a roster. Nobody is dropped, and nobody is guessed."""
+"""Works out a class's students from its roster and its uploads. Nobody is dropped or guessed."""
 
 import re
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from pathlib import Path
 
-from ..errors import StaffError
-from ..files import Files
-from ..kit.config import Config
-from ..submission.files import Submission, read_entries
 from ..text import listed, one_line
-from .book import Book, Student
+from .book import Book, Student, Upload
 from .deadlines import apply_deadlines
-from .downloads import Upload, find_uploads
-from .items import folder_items, zip_items
-from .roster import Directory, Person, name_words, read_roster
+from .names import label_of, safe_name
+from .roster import Directory, Person, name_words
 
-# These lie beside the students' folders.
-_TAKEN = {"code", "feedback"}
-_OUR_ENDINGS = ".csv", ".html", ".json", ".sqlite"
+Claims = dict[Person, list[str]]
 
 
-@contextmanager
-def open_class(
-    source: Path, config: Config, roster_path: Path | None, extensions: Path | None
-) -> Iterator[tuple[Book, list[Submission]]]:
-    """The submissions can be read for as long as this is open."""
-    table, roster = read_roster(roster_path) if roster_path else (None, Directory([]))
-    with ExitStack() as stack:
-        if source.is_dir():
-            lists = {p.resolve() for p in (roster_path, extensions) if p}
-            items = [
-                item for item in folder_items(source) if (source / item.name).resolve() not in lists
-            ]
-        else:
-            try:
-                archive = stack.enter_context(zipfile.ZipFile(source))
-            except zipfile.BadZipFile:
-                raise StaffError(f"{source} is neither a folder nor a whole zip.") from None
-            items = zip_items(archive, archive.infolist())
-        uploads = find_uploads(items, roster, may_be_wrapped=not source.is_dir())
-        if not uploads:
-            raise StaffError(f"{source} holds no submissions.")
-        named = dict(zip(_names(uploads), uploads, strict=True))
-        students = _enrol(named, roster if table else None)
-        apply_deadlines(students, config.late, table, extensions)
-        submissions = [
-            Submission(name, partial(_read, name, upload)) for name, upload in named.items()
-        ]
-        yield Book(config=config, students=list(students.values()), roster=table), submissions
+def enrol(book: Book, *, with_times: bool = True) -> None:
+    earlier = book.students
+    students = _students(book)
+    book.students = list(students.values())
+    if with_times:
+        apply_deadlines(book, students)
+    _follow(book, earlier)
 
 
-def _read(name: str, upload: Upload) -> Files:
-    try:
-        return read_entries(name, upload.entries())
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise OSError(f"the class's zip is damaged ({error})") from error
+def people_of(book: Book) -> list[Person]:
+    return list(_students(book))
 
 
-def safe_name(text: str) -> str:
-    name = re.sub(r"""[\x00-\x1f\x7f-\x9f/\\:*?"<>|\u202a-\u202e\ud800-\udfff]""", "_", text)
-    name = name.encode()[:120].decode(errors="ignore").strip(" .").lstrip("-") or "_"
-    return f"{name}_" if name.lower() in _TAKEN or name.lower().endswith(_OUR_ENDINGS) else name
-
-
-def _label(person: Person) -> str:
-    words = re.findall(r"[^\W_]+", person.name)
-    return "-".join(filter(None, ["-".join(words)[:40], person.id or person.email])).lower()
-
-
-def _names(uploads: list[Upload]) -> list[str]:
-    """From the people and not from the attempt, so that marks find a resubmission."""
-    names = [
-        safe_name(
-            u.people[0].name if u.platform == "plain" else "+".join(sorted(map(_label, u.people)))
-        )
-        for u in uploads
-    ]
-    if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
-        raise StaffError(
-            f"Two submissions would both be called {twice[0]}. Keep one, or rename one."
-        )
-    return names
-
-
-def _enrol(uploads: dict[str, Upload], roster: Directory | None) -> dict[Person, Student]:
-    claims: dict[Person, list[str]] = {person: [] for person in (roster.people if roster else [])}
-    problems: dict[Person, str] = {}
-    for name, upload in uploads.items():
-        for author in upload.people:
-            found, is_group = _identify(author, upload, roster) if roster else ([author], False)
-            if len(found) != 1 and not is_group:
-                several = f"It could be {listed(map(_label, found))}." if found else ""
-                problems[author], found = several or "It is not on the roster.", [author]
-            for person in found:
-                claims.setdefault(person, []).append(name)
+def _students(book: Book) -> dict[Person, Student]:
+    uploads = {name: each for name, each in book.uploads.items() if name not in book.dropped_work}
+    claims, problems, suspects = _claims(book.roster, uploads)
+    dropped = Directory(book.dropped)
     students: dict[Person, Student] = {}
     for person, names in claims.items():
+        if book.dropped and dropped.like(person):
+            continue
+        latest = max((uploads[name].run for name in names), default=0)
+        names = [name for name in names if uploads[name].run == latest]
         if len(names) > 1:  # Which one counts is for a TA to say.
             for name in names:
-                twin = Person(person.name, person.id, person.email)
-                students[twin] = _student(
-                    twin, name, uploads[name], f"One student has {listed(names)}."
+                twin, problem = (
+                    Person(person.name, person.id, person.email),
+                    f"One student has {listed(names)}.",
                 )
-            names = []
+                students[twin] = _student(twin, name, uploads[name], problem)
+            suspects[person], names = names, []
         own = next(iter(names), None)
         students[person] = _student(person, own, uploads.get(own or ""), problems.get(person))
+        students[person].possible_work = suspects.get(person, [])
     sharers, keys = Counter(student.submission for student in students.values()), Counter[str]()
     for student in sorted(students.values(), key=lambda student: student.submission is None):
         if student.submission and sharers[student.submission] == 1:
@@ -120,28 +56,61 @@ def _enrol(uploads: dict[str, Upload], roster: Directory | None) -> dict[Person,
     return students
 
 
+def _claims(
+    people: list[Person] | None, uploads: dict[str, Upload]
+) -> tuple[Claims, dict[Person, str], Claims]:
+    """Each person's uploads, why some authors are not on the roster, and who they may be."""
+    roster, claims = Directory(people or []), dict[Person, list[str]]()
+    claims |= {person: [] for person in roster.people}
+    problems, suspects = dict[Person, str](), dict[Person, list[str]]()
+    strangers: dict[str, Person] = {}
+    for name, upload in sorted(uploads.items(), key=lambda each: -each[1].run):
+        for author in upload.people:
+            found, is_group = _identify(author, upload, roster)
+            if len(found) != 1 and not is_group:
+                for person in found:
+                    suspects.setdefault(person, []).append(name)
+                several = f"It could be {listed(map(label_of, found))}." if found else ""
+                # With no roster to go by, a later upload under the same id is the same student's.
+                keys = [each.casefold() for each in author.identifiers]
+                known = next((strangers[key] for key in keys if key in strangers), None)
+                is_later = known and uploads[claims[known][0]].run != upload.run
+                found = [known if known and is_later else author]
+                strangers |= dict.fromkeys(keys, found[0])
+                if people is not None:
+                    problems[found[0]] = several or "It is not on the roster."
+            for person in found:
+                claims.setdefault(person, []).append(name)
+    # The roster's order, and then that in which work first came.
+    order = {name: position for position, name in enumerate(uploads)}
+    others = sorted(claims.keys() - {*roster.people}, key=lambda p: (order[claims[p][0]], str(p)))
+    return {person: claims[person] for person in (*roster.people, *others)}, problems, suspects
+
+
 def _identify(author: Person, upload: Upload, roster: Directory) -> tuple[list[Person], bool]:
     """Who on the roster this may be, and whether they are a group that shares the work."""
     if upload.platform in ("plain", "gradescope"):
         return roster.like(author), False
     holders = roster.with_main_id(author.id) if author.id else []
-    # Canvas drops punctuation, so the name may fit several groups. The uploader's is the one.
+    # Both platforms drop punctuation from a group's name, so it may fit several groups.
     members = roster.in_group(author.name)
     if upload.platform == "canvas" and holders:
         members = [each for each in members if each.group == holders[0].group]
-    elif len({each.group for each in members}) > 1 or upload.platform == "moodle":
-        members = [each for each in members if each.group.replace("_", " ") == author.name]
+    elif upload.platform == "moodle":
+        members = [each for each in members if _in_moodle(each.group) == _in_moodle(author.name)]
     if members:
-        return members, True
+        return members, len({each.group for each in members}) == 1
     if upload.platform == "canvas":
         return holders, False
     # Moodle numbers groups and participants separately, so a number alone could be another's.
     words = {*name_words(author.name)}
-    return [
-        p
-        for p in holders
-        if not p.name or words == {"participant"} or words & {*name_words(p.name)}
-    ], False
+    fitting = (p for p in holders if not p.name or words & {"participant", *name_words(p.name)})
+    return list(fitting), False
+
+
+def _in_moodle(name: str) -> list[str]:
+    """A name as Moodle puts it into a file's."""
+    return re.sub(r"""[:'&<>"`|/\\]""", "", name).replace("_", " ").split()
 
 
 def _student(
@@ -152,11 +121,29 @@ def _student(
         name=one_line(str(person)),
         id=one_line(person.id),
         email=one_line(person.email),
-        key=safe_name(_label(person)),
+        key=safe_name(label_of(person)),
         submission=name,
         problem=problem and one_line(problem),
-        roster_row=person.row.number if person.row else None,
         canvas_id=person.id if is_from_canvas and not problem else None,
         submitted=upload.submitted if upload else None,
-        is_marked_late=bool(upload and upload.is_marked_late),
+        is_marked_late=upload.is_marked_late if upload else None,
     )
+
+
+def _follow(book: Book, earlier: list[Student]) -> None:
+    """A new partner, a new name or late work changes what work is called, and must lose no mark."""
+
+    def keys(student: Student) -> list[str]:
+        return list(filter(None, [student.id, student.email])) or [f"name {student.name}"]
+
+    current = {student.work for student in book.students}
+    by_key = {key: each.work for each in book.students if not each.problem for key in keys(each)}
+    moved = {
+        student.work: by_key[key]
+        for student in earlier
+        if not student.problem and student.work not in current
+        for key in keys(student)
+        if key in by_key
+    }
+    carried = {old: moved.get(new, new) for old, new in book.renamed.items()}
+    book.renamed = {old: new for old, new in (carried | moved).items() if old not in current}

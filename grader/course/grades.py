@@ -1,183 +1,231 @@
 """A student's grade: automatic plus written, less lateness. Unmarked is never 0."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..grade.record import Flag
 from ..kit.config import Config
-from ..text import listed, points
+from ..text import add_up, points
+from . import basis
 from .book import Book, Student
-from .late import Lateness
-from .marks import TOTAL, Entry, Kind, Marks
-from .summaries import Summaries, Summary
+from .holds import Hold, holds_of
+from .judgements import Judgement, judge
+from .late import Lateness, lateness
+from .marks import TOTAL, Basis, Entry, Kind, Marks
+from .platforms import excused_ids
+from .summaries import MISSING, Summaries, Summary
+
+TIMES = "submitted", "due", "waiver"
 
 
-@dataclass
-class Judgement:
-    """What staff have said of one answer or one score."""
-
-    points: float | None = None
-    entry: Entry | None = None
-    remarks: list[str] = field(default_factory=list)
-    is_in_conflict: bool = False
-    is_outdated: bool = False
-    is_too_high: bool = False
-
-    @property
-    def needs_a_look(self) -> bool:
-        return self.points is None or self.is_outdated
-
-
-@dataclass
+@dataclass(frozen=True)
 class Grade:
+    config: Config
     student: Student
     summary: Summary
-    status: str
+    work_version: str
+    is_excused: bool
     written: list[Judgement]
     overrides: dict[str, Judgement]
-    late: Lateness | None
-    flags: list[Flag] = field(default_factory=list)
-    auto_score: float | None = None
-    written_score: float | None = None
-    raw_score: float | None = None
-    penalty: float | None = None
-    score: float | None = None
+    """Of every automatic question that has had one."""
+    times: dict[str, Judgement]
+    """What staff have decided of the time of handing in, the due time, and a waiver."""
+    doubts: dict[str, tuple[str, Judgement]]
+    """About the work as a whole: by cause, each message and whether staff have accepted it."""
+    total: Judgement
 
     @property
-    def is_late(self) -> bool:
-        return bool(self.late.days) if self.late else self.student.is_marked_late
+    def status(self) -> str:
+        if self.student.problem:
+            return "unmatched"
+        return "excused" if self.is_excused else self.summary.status
 
     def question_score(self, name: str) -> float | None:
-        override = self.overrides.get(name)
-        if override:
-            return override.points
+        if (override := self.overrides.get(name)) and override.entry:
+            return override.points if self.summary.status != "pending" else None
         return None if name in self.summary.held else self.summary.scores.get(name)
+
+    @cached_property
+    def auto_score(self) -> float | None:
+        return _sum(map(self.question_score, self.config.questions))
+
+    @cached_property
+    def written_score(self) -> float | None:
+        return _sum(judgement.points for judgement in self.written)
+
+    @property
+    def raw_score(self) -> float | None:
+        return _sum([self.auto_score, self.written_score])
+
+    @cached_property
+    def late(self) -> Lateness | None:
+        """None where it is not known."""
+        student, times = self.student, self.times
+        if any(each.entry and not each.holds for each in times.values()):
+            return None
+        submitted, due = (
+            each.moment if (each := times[name].entry) else getattr(student, name)
+            for name in TIMES[:2]
+        )
+        if submitted and due:
+            found = lateness(self.config.late, submitted, due)
+            return Lateness(found.days, 0) if times["waiver"].holds else found
+        is_on_time = times["waiver"].holds or student.is_marked_late is False
+        return Lateness(0, 0) if is_on_time else None
+
+    @property
+    def late_share(self) -> float | None:
+        policy = self.config.late
+        is_free = not (policy and policy.rate_per_day and policy.cap and self.student.submission)
+        return self.late.share if self.late else 0 if is_free else None
+
+    @property
+    def is_late(self) -> bool | None:
+        if self.late:
+            return bool(self.late.days)
+        return self.student.is_marked_late or (None if self.late_share is None else False)
+
+    @property
+    def penalty(self) -> float | None:
+        """Nothing comes off a total that staff have set."""
+        if self.raw_score is None or self.late_share is None or self.total.entry:
+            return None
+        return Lateness(0, self.late_share).penalty(self.raw_score)
+
+    @cached_property
+    def holds(self) -> list[Hold]:
+        """Why the score is not final. The terminal, the pages and the sheets all go by this."""
+        return holds_of(self)
+
+    @property
+    def score(self) -> float | None:
+        if self.holds or self.is_excused:
+            return None
+        return (
+            self.total.points if self.total.holds else _sum([self.raw_score, -(self.penalty or 0)])
+        )
+
+    @property
+    def flags(self) -> list[Flag]:
+        """What is worth a look, though it holds nothing back."""
+        return self.summary.flags
+
+    @property
+    def total_basis(self) -> Basis:
+        summary, config = self.summary, self.config
+        decided = [each.decided for each in (*self.written, *self.overrides.values())]
+        return {
+            basis.WORK: self.work_version,
+            basis.CODE: summary.code,
+            basis.SCORE: points(add_up(summary.scores.values())),
+            basis.POINTS: points(config.total_points, 6),
+            basis.MARKS: " ".join(sorted(points(each, 6) for each in decided if each is not None)),
+            basis.LATENESS: points(self.late_share, 6),
+        }
 
 
 class Gradebook:
-    def __init__(self, out: Path, book: Book) -> None:
-        self.out, self.book = out, book
-        self.config: Config = book.config
-        self.marks, self.summaries = Marks(out, book.config.name, book.renamed), Summaries(out)
+    """A class's results and decisions, taken together."""
+
+    def __init__(self, out: Path, book: Book, entries: Iterable[Entry]) -> None:
+        self.out, self.book, self.config = out, book, book.config
+        self.marks, self._summaries = Marks(book.renamed), Summaries(out)
+        self.marks.extend(entries)
+        self._excused, self._known = excused_ids(book), dict[str, Grade]()
+        self.members: dict[str, list[Student]] = {}
+        for student in book.students:
+            self.members.setdefault(student.work, []).append(student)
+
+    def extend(self, entries: list[Entry]) -> None:
+        """Takes in later decisions."""
+        self.marks.extend(entries)
+        for entry in entries:
+            if entry.kind == "item":
+                self._known.clear()
+            for student in self.members.get(
+                self.book.renamed.get(entry.subject, entry.subject), ()
+            ):
+                self._known.pop(student.key, None)
 
     def summary_of(self, student: Student) -> Summary:
-        return self.summaries[student.submission] if student.submission else Summary("missing", "")
+        if not (name := student.submission):
+            return MISSING
+        return self._summaries.of(name, self.book.uploads[name], self.book.checks)
 
     def grades(self) -> list[Grade]:
-        self.marks.refresh()
         return [self.grade(student) for student in self.book.students]
 
     def unclaimed(self) -> list[str]:
-        """Work that has marks or overrides, and belongs to nobody in the class as it is now."""
+        """Work that has decisions, and belongs to nobody in the class as it is now."""
         judged = {entry.subject for entry in self.marks.log if entry.kind != "item"}
-        return sorted(judged - {student.work for student in self.book.students})
+        return sorted(judged - self.members.keys() - {*self.book.dropped_work})
 
     def grade(self, student: Student) -> Grade:
-        summary, config = self.summary_of(student), self.config
-        grade = Grade(
+        summary, known = self.summary_of(student), self._known.get(student.key)
+        if known is None or known.summary is not summary:
+            known = self._known[student.key] = self._work_out(student, summary)
+        return known
+
+    def _work_out(self, student: Student, summary: Summary) -> Grade:
+        config, work = self.config, student.work
+        upload = self.book.uploads.get(student.submission or "")
+        version = upload.fingerprint if upload else ""
+
+        def decided(kind: Kind, question: str, now: Basis) -> Judgement:
+            return judge(self.marks, kind, work, question, lambda _: now)
+
+        known_time = student.submitted.isoformat() if student.submitted else ""
+        times: tuple[Basis, Basis] = (
+            {basis.WORK: version, "the time that the download gives": known_time},
+            {},
+        )
+        doubts = (upload.doubts if upload else {}) | summary.doubts
+        parts = (
+            config,
             student,
             summary,
-            "unmatched" if student.problem else summary.status,
-            [self.mark(student.work, n, summary) for n in range(1, len(config.written) + 1)],
-            self._overrides(student.work, summary),
-            self.book.lateness_of(student),
+            version,
+            bool(self._excused) and not student.problem and student.id in self._excused,
+            [self.mark(work, number, summary) for number in range(1, len(config.written) + 1)],
+            {
+                name: decided("override", name, basis.of_override(config, name, summary))
+                for name in self.marks.questions("override", work)
+                if name in config.questions
+            },
+            {
+                name: decided("lateness", name, now)
+                for name, now in zip(TIMES, (*times, {basis.WORK: version}), strict=True)
+            },
+            {
+                cause: (
+                    message,
+                    decided("acceptance", cause, {basis.WORK: version, "why": message}),
+                )
+                for cause, message in doubts.items()
+            },
         )
-        grade.auto_score = _sum([grade.question_score(name) for name in config.questions])
-        grade.written_score = _sum([judgement.points for judgement in grade.written])
-        grade.raw_score = _sum([grade.auto_score, grade.written_score])
-        if grade.raw_score is not None:
-            grade.penalty = grade.late.penalty(grade.raw_score) if grade.late else 0.0
-            grade.score = _sum([grade.raw_score, -grade.penalty])
-        if TOTAL in grade.overrides:
-            grade.score = grade.overrides[TOTAL].points
-        grade.flags = _flags(grade)
-        return grade
+        grade = Grade(*parts, Judgement({}))
+        if TOTAL not in self.marks.questions("override", work):
+            return grade
+        return Grade(*parts, decided("override", TOTAL, grade.total_basis))
 
     def mark(self, work: str, number: int, summary: Summary) -> Judgement:
-        return self._judge("mark", work, str(number), summary)
+        def basis_of(entry: Entry | None) -> Basis:
+            answer = summary.answers.get(number, "")
+            if entry and summary.status == "pending":  # Its answers are not known yet.
+                answer = entry.basis.get(basis.ANSWER, "")
+            elif entry and answer != entry.basis.get(basis.ANSWER):
+                # After a question has moved, its answer may still stand under the old number.
+                answer = (
+                    summary.answers.get(int(entry.basis.get(basis.NUMBER, number)), "") or answer
+                )
+            return basis.of_mark(self.config, number, answer)
 
-    def _overrides(self, work: str, summary: Summary) -> dict[str, Judgement]:
-        judged = {q: self._judge("override", work, q, summary) for q in self.marks.overridden(work)}
-        return {
-            q: each
-            for q, each in judged.items()
-            if each.points is not None or each.is_in_conflict or each.is_too_high
-        }
-
-    def _judge(self, kind: Kind, work: str, question: str, summary: Summary) -> Judgement:
-        entries = self.marks.standing(kind, work, question)
-        if not entries:
-            return Judgement()
-        values, latest = {value for entry in entries for value in self.worth(entry)}, entries[-1]
-        if len(values) > 1:
-            return Judgement(entry=latest, is_in_conflict=True)
-        if max(filter(None, values), default=0) > self._most(kind, question):
-            return Judgement(entry=latest, is_too_high=True)
-        items = [self.marks.standing("item", item, question)[-1] for item in latest.items]
-        is_by_rubric = latest.points is None
-        remarks = [item.text + f" (-{points(item.points)})" * is_by_rubric for item in items]
-        is_outdated = summary.status != "pending" and latest.basis != basis(kind, question, summary)
-        return Judgement(
-            values.pop(), latest, [*remarks, *filter(None, [latest.text])], False, is_outdated
-        )
-
-    def _most(self, kind: Kind, question: str) -> float:
-        if kind == "mark":
-            return self.config.written[int(question) - 1].points
-        return self.config.questions.get(question, self.config.total_points)
-
-    def worth(self, entry: Entry) -> set[float | None]:
-        """One value, unless TAs have changed one of its rubric items in different ways."""
-        if entry.kind != "mark" or entry.points is not None:
-            return {entry.points}
-        versions = [self.marks.standing("item", item, entry.question) for item in entry.items]
-        costs = [[version.points or 0 for version in each] for each in versions]
-        full = self._most("mark", entry.question)
-        return {max(0, round(full - sum(map(pick, costs)), 4)) for pick in (min, max)}
+        return judge(self.marks, "mark", work, self.book.written_keys[number - 1], basis_of)
 
 
-def basis(kind: Kind, question: str, summary: Summary) -> str:
-    """A fingerprint of what a mark or an override rests on."""
-    if kind == "mark":
-        return summary.answers.get(int(question), "")
-    score = (
-        _sum(list(summary.scores.values())) if question == TOTAL else summary.scores.get(question)
-    )
-    return f"{summary.code} {points(score)}"
-
-
-def _sum(parts: list[float | None]) -> float | None:
-    return None if None in parts else round(sum(filter(None, parts)), 4)
-
-
-def _flags(grade: Grade) -> list[Flag]:
-    student, summary = grade.student, grade.summary
-    flags = list(summary.flags)
-    is_settled = TOTAL in grade.overrides
-    if student.problem:
-        flags.append(Flag("Not matched with the roster", student.problem))
-    if summary.status != "graded" and not is_settled:
-        causes = {"missing": "No submission", "rejected": "Rejected", "error": "The grader failed"}
-        flags.append(Flag(causes.get(summary.status, "Not graded yet"), summary.message))
-    if student.unclear_time and grade.late is None and not is_settled:
-        flags.append(Flag("The time of handing in is unclear", student.unclear_time))
-    if student.is_marked_late and grade.late is None and not is_settled:
-        flags.append(Flag("Late by an unknown time", "No penalty has been taken."))
-    answers = {f"Answer {number}": each for number, each in enumerate(grade.written, 1)}
-    unfound = [
-        name
-        for number, (name, each) in enumerate(answers.items(), 1)
-        if summary.status == "graded" and number not in summary.answers and each.entry is None
-    ]
-    if unfound:
-        flags.append(Flag("A written answer was not found", listed(unfound)))
-    for name, each in (answers | grade.overrides).items():
-        if each.is_in_conflict:
-            flags.append(
-                Flag("Conflicting marks", f"{name} counts as unmarked until it is settled.")
-            )
-        elif each.is_too_high:
-            flags.append(Flag("A mark is above the new maximum", f"{name} counts as unmarked."))
-        elif each.is_outdated:
-            flags.append(Flag("Changed since it was marked", f"{name}: the earlier mark stands."))
-    return flags
+def _sum(parts: Iterable[float | None]) -> float | None:
+    known = list(parts)
+    return None if None in known else add_up(filter(None, known))

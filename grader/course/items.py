@@ -14,6 +14,7 @@ from ..submission.files import (
     file_entry,
     folder_entries,
     is_clutter,
+    member_name,
     zip_entries,
 )
 
@@ -64,7 +65,7 @@ def zip_items(
 
 
 def _parts(member: zipfile.ZipInfo) -> list[str]:
-    return [part for part in member.filename.replace("\\", "/").split("/") if part not in ("", ".")]
+    return [part for part in member_name(member).split("/") if part not in ("", ".")]
 
 
 def _members(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], depth: int) -> list[Entry]:

@@ -1,36 +1,23 @@
-"""Keeps a folder of results up to date. A result that is there is whole, and is current."""
+"""Keeps each submission's result up to date. A result that is there is whole, and is current."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import Rejected, StaffError
-from ..files import fingerprint
+from ..files import under
 from ..grade.grader import Graded, Task, failed, grader_version
-from ..grade.record import PLATFORM_FILES, RESULT_FILE, Result, Versions, read_result, write_result
-from ..grade.work import WORK_FILE, write_work
+from ..grade.record import (
+    PLATFORM_FILES,
+    RESULT_FILE,
+    Result,
+    Versions,
+    readable_result,
+    write_result,
+)
+from ..grade.work import WORK_FILE, readable_work, write_work
 from ..kit.kit import Kit
-from ..submission.files import RESULTS_MARK, Submission
-
-PREVIOUS_FILE = "previous.json"
-
-
-@contextmanager
-def exclusive(out: Path) -> Iterator[None]:
-    """The system frees the lock when its process ends, however that happens."""
-    from filelock import FileLock, Timeout
-
-    out.mkdir(parents=True, exist_ok=True)
-    (out / RESULTS_MARK).touch()
-    lock = FileLock(out / f"{RESULTS_MARK}.lock")
-    try:
-        lock.acquire(timeout=2)
-    except Timeout:
-        raise StaffError(f"Another run is writing to {out}. Wait for it to finish.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+from .book import Book
+from .store import Store
+from .summaries import PREVIOUS_FILE
 
 
 def remove_platform_files(folder: Path) -> None:
@@ -40,64 +27,58 @@ def remove_platform_files(folder: Path) -> None:
 
 def _set_aside(folder: Path) -> None:
     remove_platform_files(folder)
-    (folder / RESULT_FILE).replace(folder / PREVIOUS_FILE)
-    (folder / WORK_FILE).unlink(missing_ok=True)
+    if readable_result(folder):
+        (folder / RESULT_FILE).replace(folder / PREVIOUS_FILE)
+    for name in (RESULT_FILE, WORK_FILE):
+        (folder / name).unlink(missing_ok=True)
 
 
 class Results:
-    def __init__(self, out: Path, kit: Kit, *, confined: bool) -> None:
-        self._out, self._kit, self._confined = out, kit, confined
+    def __init__(self, store: Store, book: Book, kit: Kit, *, confined: bool) -> None:
+        self._store, self._book, self._kit, self._confined = store, book, kit, confined
+        self._out = store.path.parent
 
-    def current(self, submission: Submission) -> Result | None:
-        """Its stored result if that still holds. One that does not is set aside at once."""
-        folder = self._out / submission.name
-        if not (folder / RESULT_FILE).exists():
-            return None
-        result = read_result(folder)
-        task = self._task(submission)
-        is_current = (
-            result.status == "graded"
-            and isinstance(task, Task)
-            and result.versions == task.versions
-        )
-        if is_current and not (self._confined and result.confinement == "none"):
+    def can_grade(self, name: str) -> bool:
+        upload = self._book.uploads[name]
+        return upload.files is not None or upload.unreadable is not None
+
+    def current(self, name: str) -> Result | None:
+        """Its stored result, if that still holds. One that does not is set aside at once."""
+        result = readable_result(folder := self._out / name)
+        if not self.can_grade(name):  # It is all there is of this work.
+            return result
+        is_current = result and result.status != "error" and result.versions == self._versions(name)
+        is_trusted = result and not (self._confined and result.confinement == "none")
+        if is_current and is_trusted and readable_work(folder):
             return result
         _set_aside(folder)
         return None
 
-    def set_aside_others(self, names: Collection[str]) -> None:
-        """Results that this run will not renew, and that other checks or another grader gave."""
-        for folder in (path.parent for path in self._out.glob(f"*/{RESULT_FILE}")):
-            if folder.name not in names:
-                versions = read_result(folder).versions
-                if (versions.checks, versions.grader) != (self._kit.version, grader_version()):
-                    _set_aside(folder)
+    def set_aside_others(self, named: Collection[str]) -> None:
+        """The results of work that no longer counts for anyone."""
+        for name in self._book.uploads.keys() - self._book.submissions.keys() - {*named}:
+            if self.can_grade(name):
+                _set_aside(self._out / name)
 
     def update(
-        self, submissions: Iterable[Submission], grade: Callable[[Iterator[Task]], Iterable[Graded]]
+        self, names: Iterable[str], grade: Callable[[Iterator[Task]], Iterable[Graded]]
     ) -> Iterator[Result]:
         """Grades these, and saves each result as it finishes."""
-        refused: list[Graded] = []
+        readable = []
+        for name in names:
+            if unreadable := self._book.uploads[name].unreadable:
+                task = Task(name, {}, self._versions(name))
+                yield self._save(failed(self._kit, task, unreadable[1], unreadable[0]))
+            else:
+                readable.append(name)
+        yield from map(self._save, grade(map(self._task, readable))) if readable else ()
 
-        def tasks() -> Iterator[Task]:
-            for task in map(self._task, submissions):
-                if isinstance(task, Task):
-                    yield task
-                else:
-                    refused.append(task)
+    def _versions(self, name: str) -> Versions:
+        return Versions(self._book.uploads[name].fingerprint, self._kit.version, grader_version())
 
-        yield from map(self._save, grade(tasks()))
-        yield from map(self._save, refused)
-
-    def _task(self, submission: Submission) -> Task | Graded:
-        try:
-            files = submission.read()
-        except Rejected as cause:
-            return failed(self._kit, Task(submission.name, {}), str(cause), "rejected")
-        except OSError as error:
-            return failed(self._kit, Task(submission.name, {}), f"It could not be read: {error}")
-        versions = Versions(fingerprint(files), self._kit.version, grader_version())
-        return Task(submission.name, files, versions)
+    def _task(self, name: str) -> Task:
+        files = self._store.read(self._book.uploads[name].files or {})
+        return Task(name, under(name, files), self._versions(name))
 
     def _save(self, graded: Graded) -> Result:
         folder = self._out / graded.result.submission

@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..tables import Row, Table, read_table, squashed
 
-_IDS = "id identifier sid studentid studentnumber userid sisuserid idnumber".split()
-_LOGINS = "sisloginid login username netid".split()
+_IDS = "id identifier canvasuserid sid studentid studentnumber userid sisuserid idnumber".split()
+_LOGINS = "sisloginid loginid login username netid".split()
 _EMAILS = "email emailaddress".split()
 _NAMES = "student name fullname studentname".split()
 _GIVEN, _FAMILY = ["firstname", "givenname"], ["lastname", "surname", "familyname"]
+GROUPS = "group groupname team".split()
 IDENTIFYING = [*_IDS, *_LOGINS, *_EMAILS, *_NAMES, *_GIVEN, *_FAMILY]
 
 
@@ -22,7 +23,6 @@ class Person:
     email: str = ""
     group: str = ""
     other_ids: tuple[str, ...] = ()
-    row: Row | None = None
 
     @property
     def identifiers(self) -> list[str]:
@@ -44,8 +44,8 @@ def person_in(table: Table, row: Row) -> Person:
             )
     name = table.value(row, *_NAMES) or f"{table.value(row, *_GIVEN)} {table.value(row, *_FAMILY)}"
     first, *others = ids + table.values(row, _LOGINS) or [""]
-    group = table.value(row, "group", "groupname", "team")
-    return Person(name.strip(), first, table.value(row, *_EMAILS), group, tuple(others), row)
+    group = table.value(row, *GROUPS)
+    return Person(name.strip(), first, table.value(row, *_EMAILS), group, tuple(others))
 
 
 def _loose(identifier: str) -> str:
@@ -101,15 +101,70 @@ class Directory:
         return agreed or list(dict.fromkeys(each for people in found for each in people))
 
 
-def read_roster(path: Path) -> tuple[Table, Directory]:
-    table = read_table(path, IDENTIFYING, "a column such as ID, Email or Name (in English)")
-    people: dict[str, Person] = {}
+def read_roster(path: Path) -> Table:
+    return read_table(path, IDENTIFYING, "a column such as ID, Email or Name (in English)")
+
+
+def is_gradebook(table: Table) -> bool:
+    return len(table.columns(["id", "section", "sisloginid"])) == 3
+
+
+def is_worksheet(table: Table) -> bool:
+    is_to_fill_in = len(table.columns(["identifier", "grade"])) == 2
+    return is_to_fill_in or bool(table.columns(["lastmodifiedsubmission"]))
+
+
+def people_in(table: Table) -> dict[Person, Row]:
+    people: dict[str, tuple[Person, Row]] = {}
     for row in table.rows:
         person = person_in(table, row)
         if not str(person) or (squashed(person.name) == "pointspossible" and not person.id):
             continue  # Canvas puts rows of its own under the header.
         key = next(iter(person.identifiers), f"row {row.number}").casefold()
-        twin = people.setdefault(key, person)
-        if twin.row and twin.row.cells != row.cells:
-            raise table.error(row, f"{key} is also on row {twin.row.number}.")
-    return table, Directory(list(people.values()))
+        _, twin = people.setdefault(key, (person, row))
+        if [*map(str.strip, twin.cells)] != [*map(str.strip, row.cells)]:
+            raise table.error(row, f"{key} is also on row {twin.number}.")
+    return dict(people.values())
+
+
+def merged_people(known: list[Person], table: Table) -> list[Person]:
+    """A later roster updates those whom it has, adds the new, and drops nobody."""
+    people, updates = list(people_in(table)), dict[Person, Person]()
+    earlier = Directory(known)
+    for person in people:  # An id outranks an email, which two students may share.
+        if len(found := earlier.with_main_id(person.id)) == 1:
+            updates.setdefault(found[0], person)
+    others, placed = Directory([p for p in known if p not in updates]), set(updates.values())
+    for person in (each for each in people if each not in placed):
+        nameless = [each for each in others.called(person.name) if not each.identifiers]
+        if len(found := others.like(person) or nameless) == 1:
+            updates.setdefault(found[0], person)
+    placed = set(updates.values())
+    kept = [_updated(old, updates[old], table) if old in updates else old for old in known]
+    return kept + [person for person in people if person not in placed]
+
+
+def _updated(old: Person, new: Person, table: Table) -> Person:
+    # A platform's own number is the one that its downloads and its import go by.
+    main = (new.id if is_gradebook(table) or is_worksheet(table) else old.id) or new.id or old.id
+    others = dict.fromkeys([*new.other_ids, new.id, *old.other_ids, old.id])
+    return replace(
+        old,
+        name=new.name or old.name,
+        id=main,
+        email=new.email or old.email,
+        group=new.group if table.columns(GROUPS) else old.group,
+        other_ids=tuple(each for each in others if each and each != main),
+    )
+
+
+def merged_table(known: Table | None, table: Table) -> Table:
+    """An export of one section leaves the other sections' rows as they were."""
+    if known is None:
+        return table
+    present, rows = Directory(list(people_in(table))), list(table.rows)
+    for person, row in people_in(known).items():
+        if not present.like(person):
+            cells = dict(zip(known.keys, row.cells, strict=True))
+            rows.append(Row(row.number, [cells.get(key, "") for key in table.keys]))
+    return Table(table.name, table.header, rows)

@@ -4,11 +4,15 @@ import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..grade.record import RESULT_FILE, Flag, QuestionResult, Result, read_result
+from ..grade.record import RESULT_FILE, Flag, QuestionResult, Result, Versions, readable_result
 from ..grade.rule import first_failure
-from ..grade.work import read_work
+from ..grade.work import WORK_FILE, Work, readable_work
 from ..text import listed, points
-from .results import PREVIOUS_FILE
+from .book import Upload
+
+PREVIOUS_FILE = "previous.json"
+# Where points were lost, each of these may mean that the wrong file was graded.
+_ABOUT_THE_FILES = "Conflicting attempts", "An unreadable file", "No graded function found"
 
 
 @dataclass(frozen=True)
@@ -21,11 +25,17 @@ class Loss:
 
 @dataclass
 class Summary:
-    status: str = "pending"
-    message: str = "It has no current result. Run the grading again."
-    stamp: int = 0
+    status: str
+    message: str
+    stamp: tuple[int, ...] = ()
+    """When its files last changed."""
+    versions: Versions = field(default_factory=Versions)
     scores: dict[str, float] = field(default_factory=dict)
-    held: set[str] = field(default_factory=set)
+    held: dict[str, list[str]] = field(default_factory=dict)
+    """Why the grader may have cost points, by question."""
+    doubts: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    """A fingerprint of the checks that each question failed."""
     losses: list[Loss] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     measures: dict[str, float] = field(default_factory=dict)
@@ -35,20 +45,38 @@ class Summary:
     move: str | None = None
 
 
+MISSING = Summary("missing", "Nothing was handed in.")
+
+
 class Summaries:
-    """Reads a result again only when its file has changed."""
+    """Reads a result again only when its files have changed."""
 
     def __init__(self, out: Path) -> None:
         self._out = out
-        self._known: dict[str, Summary] = {}
+        self._known: dict[str, Summary | None] = {}
 
-    def __getitem__(self, name: str) -> Summary:
+    def of(self, name: str, upload: Upload, checks: str) -> Summary:
+        """It is pending unless it is of this very work, under these very checks."""
+        known = self._read(name)
+        if known is None or known.versions.submission != upload.fingerprint:
+            message = "Its result is missing or damaged, or is of earlier work."
+        elif known.versions.checks != checks:
+            message = "The grade is stale: the assignment has changed since it was graded."
+        else:
+            return known
+        if upload.files is None and not upload.unreadable:
+            message += " The record lacks its files, so give its download again with --class."
+        return Summary("pending", message)
+
+    def _read(self, name: str) -> Summary | None:
+        folder = self._out / name
         try:
-            stamp = (self._out / name / RESULT_FILE).stat().st_mtime_ns
-            if name not in self._known or self._known[name].stamp != stamp:
-                self._known[name] = _summarise(self._out / name, stamp)
+            stamp = tuple((folder / each).stat().st_mtime_ns for each in (RESULT_FILE, WORK_FILE))
         except FileNotFoundError:
-            return Summary()
+            return None
+        if not (known := self._known.get(name)) or known.stamp != stamp:
+            result, work = readable_result(folder), readable_work(folder)
+            self._known[name] = _summarise(folder, result, work, stamp) if result and work else None
         return self._known[name]
 
 
@@ -56,25 +84,31 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _summarise(folder: Path, stamp: int) -> Summary:
-    result, work = read_result(folder), read_work(folder)
-    hidden = (
-        c for q in result.questions for c in q.checks if c.measures and c.visibility == "hidden"
-    )
+def _summarise(folder: Path, result: Result, work: Work, stamp: tuple[int, ...]) -> Summary:
+    questions = result.questions
+    hidden = (c for q in questions for c in q.checks if c.measures and c.visibility == "hidden")
+    lost = [question for question in questions if question.score < question.max_score]
+    doubts: dict[str, str] = {}
+    for flag in (each for each in result.flags if lost and each.cause in _ABOUT_THE_FILES):
+        doubts[flag.cause] = f"{doubts.get(flag.cause, '')} {flag.message}".strip()
+    reasons = {reason for question in questions for reason in question.held}
     return Summary(
         status=result.status,
         message=result.message or "",
         stamp=stamp,
-        scores={question.name: question.score for question in result.questions},
-        held={question.name for question in result.questions if question.held},
+        versions=result.versions,
+        scores={question.name: question.score for question in questions},
+        held={question.name: question.held for question in questions if question.held},
+        doubts=doubts,
+        failures={
+            q.name: _digest(str(sorted(c.name for c in q.checks if not c.passed))) for q in lost
+        },
         losses=[
             Loss(question.name, failure.diagnosis, question.behaviour, failure.message[:600])
-            for question in result.questions
-            if question.score < question.max_score
-            and (failure := first_failure(question.checks))
-            and failure.outcome != "missing"
+            for question in lost
+            if (failure := first_failure(question.checks)) and failure.outcome != "missing"
         ],
-        flags=result.flags,
+        flags=[f for f in result.flags if f.cause not in doubts and f.message not in reasons],
         measures={name: value for check in hidden for name, value in check.measures.items()},
         answers={number: _digest(" ".join(text.split())) for number, text in work.answers.items()},
         code=_digest("".join(listing.text for listing in work.code)),
@@ -83,9 +117,9 @@ def _summarise(folder: Path, stamp: int) -> Summary:
 
 
 def last_move(folder: Path, result: Result | None = None) -> str | None:
-    if not (folder / PREVIOUS_FILE).exists():
-        return None
-    return describe_move(read_result(folder, PREVIOUS_FILE), result or read_result(folder))
+    before = readable_result(folder, PREVIOUS_FILE)
+    after = before and (result or readable_result(folder))
+    return describe_move(before, after) if before and after else None
 
 
 def describe_move(before: Result, after: Result) -> str | None:

@@ -13,7 +13,7 @@ from ..run.loading import Loader
 from ..sandbox.launcher import Launcher
 from ..sandbox.proof import prove_confinement
 from ..submission.program import Program
-from ..text import printable
+from ..text import add_up, printable
 from . import flags
 from .marking import Marker
 from .public import notes_for_student, run_public
@@ -124,7 +124,7 @@ class Grader(AbstractContextManager["Grader"]):
         return Result(
             submission=task.name,
             status="graded",
-            score=round(sum(question.score for question in questions), 4),
+            score=add_up(question.score for question in questions),
             max_score=config.automatic_points,
             questions=questions,
             preview=[each.preview for each in public],

@@ -64,7 +64,7 @@ class Marker:
         checks = check_results(self._kit, best.public, public)
         return QuestionResult(
             name=name,
-            score=round(worth * share, 4),
+            score=worth if share == 1 else round(worth * share, 4),
             max_score=worth,
             reason=reason,
             checks=checks + check_results(self._kit, best.hidden, hidden),

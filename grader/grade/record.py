@@ -109,6 +109,10 @@ class Result(Struct, kw_only=True, frozen=True):
     versions: Versions = Versions()
 
 
+class _Format(Struct):
+    schema_version: int = SCHEMA_VERSION
+
+
 def as_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
 
@@ -117,15 +121,22 @@ def write_result(folder: Path, result: Result) -> None:
     write_atomically(folder / RESULT_FILE, as_json(result))
 
 
-def read_result(folder: Path, name: str = RESULT_FILE) -> Result:
+def readable_result(folder: Path, name: str = RESULT_FILE) -> Result | None:
+    """None where it is missing or damaged, and so has to be made again."""
     path = folder / name
     try:
-        result = msgspec.json.decode(path.read_bytes(), type=Result)
-    except msgspec.DecodeError as error:
-        raise StaffError(f"{path} is not a result ({error}).") from None
-    if result.schema_version > SCHEMA_VERSION:
-        raise StaffError(f"{path} was written by a newer Precept. Upgrade to read it.")
-    return result
+        content = path.read_bytes()
+        if msgspec.json.decode(content, type=_Format).schema_version > SCHEMA_VERSION:
+            raise StaffError(f"{path} was written by a newer Precept. Upgrade to read it.")
+        return msgspec.json.decode(content, type=Result)
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+        return None
+
+
+def read_result(folder: Path) -> Result:
+    if result := readable_result(folder):
+        return result
+    raise StaffError(f"{folder / RESULT_FILE} is missing or damaged. Grade it again.")
 
 
 def json_schema() -> dict[str, object]:

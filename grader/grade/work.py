@@ -55,6 +55,12 @@ def write_work(folder: Path, work: Work) -> None:
     write_atomically(folder / WORK_FILE, msgspec.json.encode(work))
 
 
+def readable_work(folder: Path) -> Work | None:
+    try:
+        return msgspec.json.decode((folder / WORK_FILE).read_bytes(), type=Work)
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+        return None
+
+
 def read_work(folder: Path) -> Work:
-    path = folder / WORK_FILE
-    return msgspec.json.decode(path.read_bytes(), type=Work) if path.exists() else Work()
+    return readable_work(folder) or Work()

@@ -11,6 +11,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..errors import StaffError
+from ..files import fingerprint
+from ..text import add_up
 
 Points = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -58,6 +60,7 @@ class Config(Section, frozen=True):
     title: str
     total_points: Points
     questions: Annotated[dict[str, Points], Meta(min_length=1)]
+    id: str = ""
     seed: str = ""
     barred_imports: list[str] = []
     inert_modules: list[str] = []
@@ -72,7 +75,15 @@ class Config(Section, frozen=True):
 
     @property
     def automatic_points(self) -> float:
-        return sum(self.questions.values())
+        return add_up(self.questions.values())
+
+    @property
+    def identity(self) -> str:
+        """What tells it from another assignment of the same name."""
+        return self.id or fingerprint({"identity": self.seed.encode()})
+
+    def shareable(self) -> "Config":
+        return msgspec.structs.replace(self, id=self.identity, seed="")
 
 
 def read_config(folder: Path) -> Config:

@@ -4,8 +4,10 @@ from rich.console import Console
 
 from ..course.book import Book
 from ..course.grades import Grade, Gradebook
+from ..course.late import lateness
 from ..text import counted, one_line, points
 from .pages import needing_a_human
+from .sheets import notices
 from .terminal import MOST_MOVES, print_indented
 
 MOST_NAMES = 8
@@ -13,11 +15,16 @@ MOST_NAMES = 8
 
 def print_penalty_moves(screen: Console, before: Book, after: Book) -> None:
     def shares(book: Book) -> dict[str, float]:
-        lates = {student.key: book.lateness_of(student) for student in book.students}
-        return {key: 100 * late.share if late else 0 for key, late in lates.items()}
+        return {
+            student.key: 100 * lateness(book.config.late, student.submitted, student.due).share
+            for student in book.students
+            if student.submitted and student.due
+        }
 
     old, new = shares(before), shares(after)
-    if moved := [s for s in after.students if old.get(s.key, new[s.key]) != new[s.key]]:
+    if moved := [
+        s for s in after.students if s.key in old and s.key in new and old[s.key] != new[s.key]
+    ]:
         screen.print(
             f"\nLateness now costs {counted(len(moved), 'student')} another share:", style="bold"
         )
@@ -34,18 +41,24 @@ def print_class(screen: Console, gradebook: Gradebook, grades: list[Grade]) -> N
         screen.print(
             f"\nMarks are kept for work that is not in this class: {works}", style="yellow"
         )
-    if causes := needing_a_human(grades):
+    if concerns := needing_a_human(grades):
         screen.print("\nNeeds a human:", style="bold")
-    for cause, cases in causes.items():
-        names = list({grade.student.key: grade.student.name for grade, _ in cases}.values())
+    for cause, concern in concerns.items():
+        names = [grade.student.name for grade in concern.grades]
         shown = "; ".join(names[:MOST_NAMES]) + ("; ..." if names[MOST_NAMES:] else "")
         print_indented(screen, f"{cause} ({len(names)}): {shown}", 2)
+        if len(messages := {message for _, message in concern.cases}) == 1 and concern.remedy:
+            print_indented(screen, one_line(messages.pop()), 4, "dim")
+        if concern.remedy:
+            print_indented(screen, f"Held back. {concern.remedy}", 4, "dim")
+    for notice in notices(gradebook.book):
+        screen.print(f"\n{one_line(notice, 1000)}", style="yellow", soft_wrap=True)
     final = sum(grade.score is not None for grade in grades)
     screen.print(f"\n{final} of {counted(len(grades), 'student')} have a final score.")
     for name in ("grades.csv", "report.html", "canvas.csv", "moodle.csv", "feedback"):
         if (out / name).exists():
             print_indented(screen, str(out / name), 2)
-    if final < len(grades):
+    if any(grade.holds for grade in grades):
         screen.print(
             f"To mark written answers and settle the rest: grader review {out}", soft_wrap=True
         )

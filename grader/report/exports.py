@@ -1,72 +1,109 @@
-"""Writes everything that is derived from a class's results and marks."""
+"""Writes everything that is derived from a class's record. Nothing old is left looking current."""
 
 import contextlib
 import shutil
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock
 
 from .. import __version__
+from ..course.current import Current
 from ..course.grades import Grade, Gradebook
+from ..course.record import CLASS_FILE
+from ..course.store import RECORD_VERSION
 from ..files import Files, fingerprint, write_atomically
-from ..grade.record import read_result
+from ..grade.record import as_json, readable_result
 from ..grade.work import read_work
+from ..submission.files import RESULTS_MARK
 from .pages import by_submission, feedback_page, report_page
 from .sheets import canvas_sheet, grades_sheet, moodle_sheet
 
-_SHEETS = {"grades.csv": grades_sheet, "canvas.csv": canvas_sheet, "moodle.csv": moodle_sheet}
+SHEETS = {"grades.csv": grades_sheet, "canvas.csv": canvas_sheet, "moodle.csv": moodle_sheet}
 REPORT_FILE = "report.html"
+OUT_OF_DATE = " IS OUT OF DATE.txt"
 _MADE = ".made.json"
 
 
-def withdraw(out: Path, submissions: set[str]) -> None:
-    """While results are being replaced, no old total may look current."""
-    for name in (*_SHEETS, REPORT_FILE):
-        (out / name).unlink(missing_ok=True)
-    for page, (submission, _) in _made(out).items():
-        if submission in submissions:
-            (out / "feedback" / page).unlink(missing_ok=True)
+def _lock(out: Path) -> FileLock:
+    """So that sheets of the record as it was are never written after it has changed."""
+    return FileLock(out / f"{RESULTS_MARK}.sheets.lock")
 
 
-def export(gradebook: Gradebook, grades: list[Grade]) -> None:
-    out = gradebook.out
-    for name, sheet in _SHEETS.items():
-        if text := sheet(gradebook.book, grades):
-            write_atomically(out / name, text)
+@contextlib.contextmanager
+def changing(out: Path, works: Collection[str] | None = None) -> Iterator[None]:
+    """Change the record within this. `works` are those whose pages it touches, if not all."""
+    with _lock(out):
+        for name in (*SHEETS, REPORT_FILE):
+            _put(out / name, None)
+        for page, (work, _) in _made(out).items():
+            if works is None or work in works:
+                _put(out / "feedback" / page, None)
+        yield
+
+
+def _put(path: Path, text: str | bytes | None) -> list[str]:
+    """Writes or removes a file. One that is held, as Excel holds a sheet, gets a sign beside it."""
+    sign = path.with_name(path.name + OUT_OF_DATE)
+    try:
+        if text is None:
+            path.unlink(missing_ok=True)
         else:
-            (out / name).unlink(missing_ok=True)
-    write_atomically(out / REPORT_FILE, report_page(gradebook, grades))
-    _write_feedback(gradebook, grades)
+            write_atomically(path, text)
+        sign.unlink(missing_ok=True)
+    except OSError as error:
+        problem = f"{path.name} is out of date, and could not be replaced ({error.strerror})."
+        problem += " Close any program that has it open."
+        with contextlib.suppress(OSError):
+            sign.write_text(f"{problem} Then run `grader export` on this folder.\n", "utf-8")
+        return [problem]
+    return []
+
+
+def write_sheets(current: Current) -> list[str]:
+    """Returns what could not be written."""
+    with _lock(current.out):
+        gradebook = current.gradebook()
+        grades = gradebook.grades()
+        texts = {name: sheet(gradebook.book, grades) for name, sheet in SHEETS.items()}
+        return [each for name, text in texts.items() for each in _put(current.out / name, text)]
+
+
+def write_pages(gradebook: Gradebook, grades: list[Grade]) -> list[str]:
+    out, book = gradebook.out, gradebook.book
+    listing = {"version": RECORD_VERSION, "config": book.config, "students": book.students}
+    return [
+        *_put(out / CLASS_FILE, as_json(listing)),
+        *_put(out / REPORT_FILE, report_page(gradebook, grades)),
+        *_write_feedback(gradebook, grades),
+    ]
 
 
 def _made(out: Path) -> dict[str, tuple[str, str]]:
-    """For each feedback page, its submission and a fingerprint of what it was made from."""
-    with contextlib.suppress(FileNotFoundError):
-        return msgspec.json.decode(
-            (out / "feedback" / _MADE).read_bytes(), type=dict[str, tuple[str, str]]
-        )
+    """For each feedback page, its work and a fingerprint of what it was made from."""
+    with contextlib.suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError):
+        content = (out / "feedback" / _MADE).read_bytes()
+        return msgspec.json.decode(content, type=dict[str, tuple[str, str]])
     return {}
 
 
-def _write_feedback(gradebook: Gradebook, grades: list[Grade]) -> None:
+def _write_feedback(gradebook: Gradebook, grades: list[Grade]) -> list[str]:
     folder, before, made = gradebook.out / "feedback", _made(gradebook.out), {}
-    settings = msgspec.json.encode([gradebook.config, __version__])
-    for grade in grades:
-        if (submission := grade.student.submission) and grade.summary.status != "pending":
-            page = f"{grade.student.key}.html"
-            made[page] = (
-                submission,
-                fingerprint({"grade": msgspec.json.encode(grade), "": settings}),
-            )
-            if before.get(page) != made[page] or not (folder / page).exists():
-                result, work = (
-                    read_result(gradebook.out / submission),
-                    read_work(gradebook.out / submission),
-                )
-                write_atomically(folder / page, feedback_page(gradebook, grade, result, work))
-    for page in before.keys() - made.keys():
-        (folder / page).unlink(missing_ok=True)
-    write_atomically(folder / _MADE, msgspec.json.encode(made))
+    settings, problems = msgspec.json.encode([gradebook.config, __version__]), list[str]()
+    for grade in (g for g in grades if g.student.submission and g.summary.status != "pending"):
+        work, path = grade.student.work, folder / f"{grade.student.key}.html"
+        made[path.name] = work, fingerprint({"grade": msgspec.json.encode(grade), "": settings})
+        if before.get(path.name) == made[path.name] and path.exists() and path.stat().st_size:
+            continue
+        result, answers = readable_result(gradebook.out / work), read_work(gradebook.out / work)
+        page = feedback_page(gradebook, grade, result, answers) if result else None
+        if failed := _put(path, page):
+            made[path.name], problems = (work, ""), problems + failed
+    for path in folder.glob("*.html"):
+        if path.name not in made:
+            problems += _put(path, None)
+    return problems + _put(folder / _MADE, msgspec.json.encode(made))
 
 
 def export_code(out: Path, grades: list[Grade], base: Files) -> None:
@@ -79,7 +116,9 @@ def export_code(out: Path, grades: list[Grade], base: Files) -> None:
         shutil.rmtree(leftover)
     for name, summary in graded.items():
         path = folder / name / "submission.py"
-        if not path.exists() or path.stat().st_mtime_ns <= summary.stamp:
+        if not (
+            path.exists() and path.stat().st_size and path.stat().st_mtime_ns > max(summary.stamp)
+        ):
             write_atomically(path, read_work(out / name).as_script())
     for name, content in base.items():
         write_atomically(out / "code/base" / name, content)

@@ -2,22 +2,28 @@
 
 import statistics
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import jinja2
 
 from ..course.grades import Grade, Gradebook
-from ..course.marks import TOTAL
 from ..grade.record import Result
 from ..grade.work import Work
-from ..text import counted, points
+from ..text import counted, listed, points
 from .prose import rendered
+from .sheets import notices
 from .view import student_view
 
 BINS = 18
 LEADERS = 20
-FILTERS: dict[str, Any] = {"points": points, "counted": counted, "prose": rendered}
+FILTERS: dict[str, Any] = {
+    "points": points,
+    "counted": counted,
+    "listed": listed,
+    "prose": rendered,
+}
 LOADER = jinja2.PackageLoader("grader.report")
 
 
@@ -37,9 +43,7 @@ def _templates() -> jinja2.Environment:
 def feedback_page(gradebook: Gradebook, grade: Grade, result: Result, work: Work) -> str:
     view = student_view(result, published=True)
     template = _templates().get_template("feedback.html")
-    return template.render(
-        config=gradebook.config, grade=grade, view=view, answers=work.answers, TOTAL=TOTAL
-    )
+    return template.render(config=gradebook.config, grade=grade, view=view, answers=work.answers)
 
 
 def by_submission(grades: list[Grade]) -> list[Grade]:
@@ -47,12 +51,27 @@ def by_submission(grades: list[Grade]) -> list[Grade]:
     return list({grade.student.work: grade for grade in reversed(grades)}.values())[::-1]
 
 
-def needing_a_human(grades: list[Grade]) -> dict[str, list[tuple[Grade, str]]]:
-    causes: dict[str, list[tuple[Grade, str]]] = defaultdict(list)
+@dataclass
+class Concern:
+    remedy: str
+    """Empty for a flag, which holds nothing back."""
+    cases: list[tuple[Grade, str]] = field(default_factory=list)
+
+    @property
+    def grades(self) -> list[Grade]:
+        return list({grade.student.key: grade for grade, _ in self.cases}.values())
+
+
+def needing_a_human(grades: list[Grade]) -> dict[str, Concern]:
+    """By cause: holds before flags, and the rare before the common."""
+    found: dict[str, Concern] = {}
+    for grade in grades:
+        for hold in grade.holds:
+            found.setdefault(hold.cause, Concern(hold.remedy)).cases.append((grade, hold.message))
     for grade in grades:
         for flag in grade.flags:
-            causes[flag.cause].append((grade, flag.message))
-    return dict(sorted(causes.items(), key=lambda each: len(each[1])))
+            found.setdefault(flag.cause, Concern("")).cases.append((grade, flag.message))
+    return dict(sorted(found.items(), key=lambda each: (not each[1].remedy, len(each[1].cases))))
 
 
 def report_page(gradebook: Gradebook, grades: list[Grade]) -> str:
@@ -87,7 +106,8 @@ def report_page(gradebook: Gradebook, grades: list[Grade]) -> str:
             unexplained=sorted(unexplained.values(), key=len, reverse=True),
             measure=measure,
             leaders=sorted(ranked, key=lambda each: -each[0])[:LEADERS],
-            causes=needing_a_human(grades),
+            concerns=needing_a_human(grades),
+            notices=list(notices(gradebook.book)),
             moves=[grade for grade in by_submission(grades) if grade.summary.move],
         )
     )

@@ -1,103 +1,120 @@
-"""grades.csv, and the files that Canvas and Moodle import."""
+"""grades.csv, and the files that Canvas and Moodle import. Only final scores go into them."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..course.book import Book
 from ..course.grades import Grade
-from ..tables import Table, squashed
-from ..text import points
+from ..course.marks import TOTAL
+from ..course.platforms import canvas_column, number_in, rows_by_student
+from ..text import counted, points
 
 Cell = str | float | None
 _CANVAS_IDS = {"sisuserid": "SIS User ID", "sisloginid": "SIS Login ID"}
+# Students write these, and Moodle does not read them back.
+_STUDENTS_OWN_TEXT = "fullname", "firstname", "lastname", "surname", "onlinetext"
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run a cell that starts like a formula. A bare "-" is not one."""
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"(?s)\s*[=+@-].", cell) else cell
 
 
 def _as_csv(rows: Iterable[Iterable[Cell]]) -> str:
-    def text(cell: Cell) -> str:
-        if not isinstance(cell, str):
-            return points(cell, 4)
-        # A spreadsheet would run a cell that starts like a formula. Moodle's bare "-" is not one.
-        return f"'{cell}" if re.match(r"\s*[=+@-].", cell, re.DOTALL) else cell
-
-    csv.writer(buffer := io.StringIO()).writerows(map(text, row) for row in rows)
+    csv.writer(buffer := io.StringIO()).writerows(
+        [cell if isinstance(cell, str) else points(cell, 4) for cell in row] for row in rows
+    )
     return buffer.getvalue()
 
 
-def grades_sheet(book: Book, grades: list[Grade]) -> str:
+def grades_sheet(book: Book, grades: list[Grade]) -> str | None:
     def row(grade: Grade) -> dict[str, Cell]:
         student = grade.student
+        overridden = [name for name, each in grade.overrides.items() if each.entry]
         return {
             "student": student.name,
             "id": student.id,
             "email": student.email,
             "submission": student.submission,
             "status": grade.status,
-            "late": "yes" if grade.is_late else "no",
+            "late": {True: "yes", False: "no", None: "unknown"}[grade.is_late],
             "days_late": grade.late.days if grade.late else None,
             "auto_score": grade.auto_score,
             "written_score": grade.written_score,
             "raw_score": grade.raw_score,
             "penalty": grade.penalty,
             "score": grade.score,
-            "overridden": "; ".join(grade.overrides),
-            "flags": "; ".join(dict.fromkeys(flag.cause for flag in grade.flags)),
+            "overridden": "; ".join(overridden + [TOTAL] * bool(grade.total.entry)),
+            "flags": "; ".join(
+                dict.fromkeys([h.cause for h in grade.holds] + [f.cause for f in grade.flags])
+            ),
             **{f"auto:{name}": grade.question_score(name) for name in book.config.questions},
             **{f"written:{number}": each.points for number, each in enumerate(grade.written, 1)},
+            "held": " ".join(dict.fromkeys(f"{hold.cause}. {hold.remedy}" for hold in grade.holds)),
         }
 
     rows = [row(grade) for grade in grades]
-    return _as_csv([rows[0], *(each.values() for each in rows)])
+    return _as_csv([rows[0], *(map(_inert, each.values()) for each in rows)]) if rows else None
+
+
+def _is_for_canvas(book: Book) -> bool:
+    return bool(book.gradebook) or any(student.canvas_id for student in book.students)
 
 
 def canvas_sheet(book: Book, grades: list[Grade]) -> str | None:
-    """Students without a final score are left out, as a blank would wipe their grade."""
-    roster = (
-        book.roster
-        if book.roster and len(book.roster.columns(["id", "section", "sisloginid"])) == 3
-        else None
-    )
-    if roster is None and not any(grade.student.canvas_id for grade in grades):
+    """Those without a final score are left out, as a blank would wipe a grade or an excusal."""
+    if not _is_for_canvas(book):
         return None
-    further = {key: title for key, title in _CANVAS_IDS.items() if roster and roster.columns([key])}
-    by_number = {row.number: row for row in roster.rows} if roster else {}
+    table, column = book.gradebook, canvas_column(book)
+    further = {key: title for key, title in _CANVAS_IDS.items() if table and table.columns([key])}
+    own = rows_by_student(book, table) if table else {}
     rows: list[list[Cell]] = [
-        ["Student", "ID", *further.values(), "Section", _canvas_column(book, roster)],
-        ["    Points Possible", "", *[""] * len(further), "", book.config.total_points],
+        ["Student", "ID", *further.values(), "Section", column.title],
+        ["    Points Possible", "", *[""] * len(further), "", column.maximum],
     ]
     for grade in grades:
-        student, row = grade.student, by_number.get(grade.student.roster_row or 0)
-        if grade.score is not None and roster and row:
-            cells = [roster.value(row, key) for key in (*further, "section")]
-            rows.append([student.name, student.id, *cells, round(grade.score, 2)])
-        elif grade.score is not None and student.canvas_id and not roster:
-            rows.append([student.name, student.canvas_id, "", round(grade.score, 2)])
+        student = grade.student
+        if grade.score is None or column.maximum is None:
+            continue
+        score = round(grade.score * column.maximum / book.config.total_points, 2)
+        if table and (row := own.get(student.key)):
+            cells = [table.value(row, key) for key in (*further, "section")]
+            rows.append([_inert(student.name), student.id, *cells, score])
+        elif student.canvas_id:
+            rows.append([_inert(student.name), student.canvas_id, *[""] * len(further), "", score])
     return _as_csv(rows)
-
-
-def _canvas_column(book: Book, roster: Table | None) -> str:
-    """With the id that the gradebook gives it, so that Canvas makes no new assignment."""
-    titles = [book.canvas_column] if book.canvas_column else [book.config.title, book.config.name]
-    wanted = set(map(squashed, titles))
-    header = roster.header if roster else []
-    return next(
-        (each for each in header if squashed(re.sub(r"\(\d+\)$", "", each)) in wanted), titles[0]
-    )
 
 
 def moodle_sheet(book: Book, grades: list[Grade]) -> str | None:
-    """The downloaded worksheet, with each final score scaled to its maximum."""
-    roster = book.roster
-    if roster is None or len(roster.columns(["identifier", "grade"])) < 2:
+    """The downloaded worksheet, with each final score on its scale. Moodle skips a blank."""
+    if (table := book.worksheet) is None or not table.columns(["grade"]):
         return None
-    scores = {grade.student.roster_row: grade.score for grade in grades}
-    [column], rows = roster.columns(["grade"]), [list(roster.header)]
-    for row in roster.rows:
-        rows.append(cells := list(row.cells))
-        if (score := scores.get(row.number)) is not None:
-            stated = roster.value(row, "maximumgrade").replace(",", ".")
-            is_number = re.fullmatch(r"\d+(\.\d+)?", stated)
-            scale = float(stated) / book.config.total_points if is_number else 1
-            cells[column] = f"{score * scale:.2f}"
+    own = rows_by_student(book, table)
+    scores = {id(own[e.student.key]): e.score for e in grades if e.student.key in own}
+    [column], rows = table.columns(["grade"]), [table.header]
+    untrusted = table.columns(_STUDENTS_OWN_TEXT)
+    for row in table.rows:
+        cells = [str(_inert(c)) if i in untrusted else c for i, c in enumerate(row.cells)]
+        score, maximum = scores.get(id(row)), number_in(table.value(row, "maximumgrade"))
+        cells[column] = ""
+        if score is not None and maximum:
+            cells[column] = f"{score * maximum / book.config.total_points:.2f}"
+        rows.append(cells)
     return _as_csv(rows)
+
+
+def notices(book: Book) -> Iterator[str]:
+    """What to know before importing a sheet."""
+    if _is_for_canvas(book) and (column := canvas_column(book)).notice:
+        yield f"canvas.csv{' has no scores' * (column.maximum is None)}: {column.notice}"
+    if (table := book.worksheet) and table.columns(["grade"]):
+        if not all(number_in(table.value(row, "maximumgrade")) for row in table.rows):
+            yield (
+                "moodle.csv lacks scores where the worksheet gives no Maximum Grade, as with a "
+                "scale. Have Moodle grade in points, and give its new worksheet as --roster."
+            )
+        locked = sum(table.value(row, "gradecanbechanged").lower() == "no" for row in table.rows)
+        if locked:
+            yield f"moodle.csv: Moodle will skip {counted(locked, 'grade')} that it has locked."

@@ -6,7 +6,7 @@ from typing import Literal
 from ..grade.record import CheckResult, Result
 from ..grade.rule import NOT_RUN, first_failure
 from ..sandbox.worker.protocol import Location
-from ..text import points
+from ..text import add_up, points
 from .checklist import item_of
 
 WAITS_FOR_STAFF = "The grader may have cost you these points, so this waits for the course staff."
@@ -21,9 +21,14 @@ class Entry:
     name: str
     score: float
     max_score: float
-    headline: str
+    reason: str
     checks: list[CheckResult]
     location: Location | None
+    is_held: bool = False
+
+    @property
+    def headline(self) -> str:
+        return f"{self.reason}. {WAITS_FOR_STAFF}" if self.is_held else self.reason
 
     @property
     def passed(self) -> bool:
@@ -61,7 +66,16 @@ class View:
 
     @property
     def score(self) -> float | None:
-        return round(sum(entry.score for entry in self.entries), 4) if self.entries else None
+        """None where there is none, or where it waits for the staff."""
+        return self.least_score if self.entries and not self.is_held else None
+
+    @property
+    def least_score(self) -> float:
+        return add_up(entry.score for entry in self.entries)
+
+    @property
+    def is_held(self) -> bool:
+        return any(entry.is_held for entry in self.entries)
 
     @property
     def text(self) -> str:
@@ -83,6 +97,8 @@ def student_view(result: Result, *, published: bool) -> View:
         return View("rejected", result.max_score, f"Not graded: {result.message}")
     entries = _final_entries(result) if published else _public_entries(result)
     total = f"{points(sum(entry.score for entry in entries))} of {points(result.max_score)} points"
+    if any(entry.is_held for entry in entries):
+        total = f"at least {total}. It is not final, and waits for the course staff"
     message = (
         f"Automatic score: {total}."
         if published
@@ -117,9 +133,10 @@ def _final_entries(result: Result) -> list[Entry]:
             q.name,
             q.score,
             q.max_score,
-            f"{q.reason}. {WAITS_FOR_STAFF}" if q.held else q.reason,
+            q.reason,
             q.checks,
             _place(q.checks) or defined[q.name],
+            bool(q.held),
         )
         for q in result.questions
     ]

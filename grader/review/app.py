@@ -7,9 +7,12 @@ import jinja2
 from flask import Flask, abort, g, redirect, request
 from werkzeug.wrappers import Response
 
+from ..errors import StaffError
 from ..report.pages import FILTERS, LOADER
+from .answers import answers
 from .desk import Desk
-from .views import views
+from .forms import digest
+from .students import students
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; "
@@ -21,8 +24,9 @@ def create_app(desk: Desk, token: str) -> Flask:
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=2**20, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
     app.jinja_env.loader = jinja2.ChoiceLoader([jinja2.PackageLoader("grader.review"), LOADER])
-    app.jinja_env.filters.update(FILTERS)
-    app.register_blueprint(views)
+    app.jinja_env.filters.update(FILTERS, digest=digest)
+    app.register_blueprint(students)
+    app.register_blueprint(answers)
 
     def is_token(text: str | None) -> bool:
         return hmac.compare_digest((text or "").encode(), token.encode())
@@ -44,6 +48,10 @@ def create_app(desk: Desk, token: str) -> Flask:
         desk.refresh()
         return None
 
+    @app.errorhandler(StaffError)
+    def explain(error: StaffError) -> Response:
+        return Response(str(error), 503, mimetype="text/plain")
+
     @app.teardown_request
     def release(_: BaseException | None) -> None:
         if g.pop("desk", None):
@@ -59,6 +67,11 @@ def create_app(desk: Desk, token: str) -> Flask:
 
     @app.context_processor
     def everywhere() -> dict[str, Any]:
-        return {"config": desk.gradebook.config, "token": token, "who": desk.who}
+        return {
+            "config": desk.gradebook.config,
+            "token": token,
+            "who": desk.who,
+            "problems": desk.problems[:5],
+        }
 
     return app

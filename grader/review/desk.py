@@ -1,53 +1,60 @@
-"""The open gradebook behind the review page, with its exports kept up to date."""
+"""The open record behind the review page, with its sheets and pages kept up to date."""
 
 import threading
-from collections.abc import Callable
-from pathlib import Path
 
-from ..course.book import BOOK_FILE, Book, Student
-from ..course.grades import Gradebook
-from ..course.marks import Entry
-from ..report.exports import export
+from ..course.current import Current
+from ..course.marks import Decision
+from ..errors import StaffError
+from ..report.exports import changing, write_pages, write_sheets
 
-# Marks come in bursts, and one export serves a whole burst.
-_QUIET_SECONDS = 2.0
+# Marks come in bursts, and one writing of the pages serves a whole burst.
+_QUIET_SECONDS = 0.5
+_RETRY_SECONDS = 2.0
 
 
 class Desk:
-    def __init__(self, out: Path, read_book: Callable[[], Book], who: str) -> None:
-        self.out, self.who, self._read_book = out, who, read_book
+    def __init__(self, current: Current, who: str) -> None:
+        self._current, self.who = current, who
         self.lock, self._exporting = threading.RLock(), threading.Lock()
         self._timer: threading.Timer | None = None
-        self._stamp: int | None = -1
+        self.problems: list[str] = []
+        """Files that are out of date, and are being tried again."""
         self.refresh()
 
     def refresh(self) -> None:
         """The class may have been graded again, or marks merged in, since the last request."""
-        path = self.out / BOOK_FILE
-        if (stamp := path.stat().st_mtime_ns if path.exists() else None) != self._stamp:
-            self._stamp, self.gradebook = stamp, Gradebook(self.out, self._read_book())
-            self.members: dict[str, list[Student]] = {}
-            for student in self.gradebook.book.students:
-                self.members.setdefault(student.work, []).append(student)
-        self.gradebook.marks.refresh()
+        self.gradebook = self._current.gradebook()
 
-    def record(self, entry: Entry) -> None:
-        self.gradebook.marks.add(entry)
-        self._cancel_export()
-        self._timer = threading.Timer(_QUIET_SECONDS, self.export)
-        self._timer.start()
+    def record(self, decisions: list[Decision]) -> None:
+        """The sheets have it by the time that this returns."""
+        is_for_all = any(decision.kind == "item" for decision in decisions)
+        with changing(self._current.out, None if is_for_all else {d.subject for d in decisions}):
+            self._current.store.save(None, [decision.by(self.who) for decision in decisions])
+        self.problems = write_sheets(self._current)
+        self._export_in(_QUIET_SECONDS)
 
     def export(self) -> None:
         with self._exporting:
-            with self.lock:
-                self.refresh()
-                gradebook, grades = self.gradebook, self.gradebook.grades()
-            export(gradebook, grades)
+            try:
+                with self.lock:
+                    problems = write_sheets(self._current)
+                    grades = (gradebook := self._current.gradebook()).grades()
+                self.problems = problems + write_pages(gradebook, grades)
+            except (StaffError, OSError) as error:
+                self.problems = [str(error)]
+        if self.problems:
+            self._export_in(_RETRY_SECONDS)
 
     def close(self) -> None:
-        self._cancel_export()
+        self._export_in(None)
         self.export()
+        self._export_in(None)
 
-    def _cancel_export(self) -> None:
-        if self._timer:
-            self._timer.cancel()
+    def _export_in(self, seconds: float | None) -> None:
+        with self.lock:
+            if self._timer:
+                self._timer.cancel()
+            if seconds is not None:
+                self._timer = threading.Timer(seconds, self.export)
+                self._timer.daemon = True
+                self._timer.start()

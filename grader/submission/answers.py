@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from urllib.parse import unquote
 
 from ..files import Files
-from ..text import printable
+from ..text import decoded, printable
 from .cells import Cell
 from .statements import Source
 
@@ -25,11 +25,18 @@ _IMAGE = re.compile(
 )
 
 
+def _markdown(content: bytes) -> str:
+    try:
+        return decoded(content)
+    except UnicodeError:  # An answer that is not found waits for a TA.
+        return ""
+
+
 def find_answers(files: Files, sources: list[Source], headings: Collection[str]) -> dict[int, str]:
     """Markdown by number, with its images inside. Where files differ, every version is kept."""
     documents = [[c for c in source.document.cells if not c.is_code] for source in sources]
     documents += [
-        [Cell(content.decode("utf-8-sig", "replace"), is_code=False)]
+        [Cell(_markdown(content), is_code=False)]
         for path, content in sorted(files.items())
         if path.lower().endswith((".md", ".markdown", "answers.txt", "answers.md.txt"))
     ]

@@ -4,10 +4,11 @@ import io
 import os
 import posixpath
 import stat
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -24,6 +25,7 @@ MOST_ENTRIES = 50_000
 DEEPEST_FOLDER = 20
 DEEPEST_ZIP = 3
 
+_UTF_8_FLAG = 0x800
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 # A folder with one of these inside is an environment, a part of the release, or earlier results.
 RESULTS_MARK = ".precept-results"
@@ -128,11 +130,19 @@ def open_zip(name: str, source: IO[bytes] | Path) -> Iterator[zipfile.ZipFile]:
         raise Rejected(f"The zip {name} {cause}.") from error
 
 
+def member_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF_8_FLAG:
+        with suppress(UnicodeError):  # macOS writes UTF-8 and does not say so.
+            name = unicodedata.normalize("NFC", name.encode("cp437").decode())
+    return name.replace("\\", "/")
+
+
 def zip_entries(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> list[Entry]:
     _check_listing(len(members), 0)
     entries = []
     for member in members:
-        name = member.filename.replace("\\", "/")
+        name = member_name(member)
         parts = PurePosixPath(name).parts
         if name.startswith("/") or ".." in parts or name[1:3] == ":/":
             raise Rejected(f"The zip entry {name} leads outside the submission.")

@@ -9,8 +9,12 @@ import sys
 import time
 import urllib.request
 
+from msgspec.structs import replace
+
 from grader.build.catalogue import read_catalogue
-from grader.course.book import Student, read_book, write_book
+from grader.course.enrolment import enrol
+from grader.course.roster import Person
+from grader.course.store import RECORD_FILE, Store
 
 from ..support import ASSIGNMENT, ROOT, cli, notebook, write
 from .synthetic import self_contained, synthetic_class
@@ -71,15 +75,14 @@ def on_submissions(kit, folder, seed):
 
 def enlarged(small, large, size):
     """The same results under other names."""
-    book = read_book(small)
-    originals = [student.submission for student in book.students]
-    book.students = [
-        Student(name=f"Synthetic {i}", id=str(i), key=f"p{i}", submission=f"p{i}")
-        for i in range(size)
-    ]
-    for i, student in enumerate(book.students):
-        shutil.copytree(small / originals[i % len(originals)], large / student.submission)
-    write_book(large, book)
+    book = Store(small / RECORD_FILE).book()
+    originals, book.uploads, book.students = list(book.uploads.items()), {}, []
+    for i in range(size):
+        name, upload = originals[i % len(originals)]
+        book.uploads[f"p{i}"] = replace(upload, people=[Person(f"Synthetic {i}", str(i))])
+        shutil.copytree(small / name, large / f"p{i}")
+    enrol(book)
+    Store.create(large / RECORD_FILE, book)
     return large
 
 

@@ -33,7 +33,9 @@ def write_format(
         write_atomically(path, gradescope.results(result, config, late))
         return []
     view, render = student_view(result, published=published), _FROM_A_VIEW[name]
-    if name == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+    if name == "classroom50" and view.is_held:  # Its format has no way to give no score.
+        path.unlink(missing_ok=True)
+    elif name == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with open(summary, "ab") as stream:
             stream.write(render(view))
     else:

@@ -54,7 +54,7 @@ def results(result: Result, config: Config, late: Lateness | None = None) -> byt
     lines, score = [early.text], final.score or 0.0
     if late and late.days and final.entries:
         lines.append(f"{counted(late.days, 'day')} late: {points(100 * late.share)}% comes off.")
-        if late.share:
+        if late.share and not final.is_held:
             penalty = late.penalty(score)
             tests.append(
                 {
@@ -71,6 +71,10 @@ def results(result: Result, config: Config, late: Lateness | None = None) -> byt
         if measure in early.measures
         else []
     )
+    if final.is_held:
+        notice = {"name": "Not final", "status": "failed", "output": final.message}
+        tests.insert(len(early.entries), notice | {"visibility": "after_published"})
+        return _document("\n".join(lines), tests=tests, leaderboard=board)
     return _document("\n".join(lines), score=score, tests=tests, leaderboard=board)
 
 
@@ -96,7 +100,8 @@ def _tests(view: View, visibility: str) -> list[dict[str, Any]]:
             "status": "passed" if entry.passed else "failed",
             "output": entry.text[:LONGEST_OUTPUT],
             "visibility": visibility,
-            **({"score": entry.score, "max_score": entry.max_score} if is_final else {}),
+            **({"max_score": entry.max_score} if is_final else {}),
+            **({"score": entry.score} if is_final and not entry.is_held else {}),
         }
         for entry in view.entries
     ]

@@ -148,7 +148,9 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     **{kind.__name__: adapter.build for kind, adapter in ADAPTERS.items()},
     "named tuple": lambda name, fields, items: _named_tuple(name, fields)(*items),
     "subclass": _subclassed,
-    **{"list": list, "tuple": tuple, "dict": lambda *columns: dict(zip(*columns, strict=True))},
+    "list": list,
+    "tuple": tuple,
+    "dict": lambda *columns: dict(zip(*columns, strict=True)),
 }
 
 

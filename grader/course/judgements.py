@@ -1,0 +1,81 @@
+"""What the log says of one mark, override or time, and whether that still holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..text import add_up, points
+from . import basis
+from .marks import Basis, Entry, Kind, Marks
+
+
+@dataclass(frozen=True)
+class Judgement:
+    basis: Basis
+    """What a decision made now would rest on."""
+    standing: list[Entry] = field(default_factory=list)
+    entry: Entry | None = None
+    """The latest decision, unless there is none or it was withdrawn."""
+    decided: float | None = None
+    """Its points, as they were given."""
+    changed: list[str] = field(default_factory=list)
+    """The parts of its basis that have changed since."""
+    is_in_conflict: bool = False
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def holds(self) -> bool:
+        return self.entry is not None and not (self.changed or self.is_in_conflict)
+
+    @property
+    def points(self) -> float | None:
+        return self.decided if self.holds else None
+
+    @property
+    def replaces(self) -> list[str]:
+        return [entry.id for entry in self.standing]
+
+
+def judge(
+    marks: Marks, kind: Kind, work: str, question: str, basis_of: Callable[[Entry | None], Basis]
+) -> Judgement:
+    """`basis_of` gives the present state of what an entry, or a new one, rests on."""
+    now, standing = basis_of(None), marks.standing(kind, work, question)
+    if not standing:
+        return Judgement(now)
+    changes = {entry.id: _changes(entry, basis_of(entry)) for entry in standing}
+    # A decision on the present work outranks one on earlier work, whoever saw which.
+    current = [entry for entry in standing if not changes[entry.id] and not entry.is_withdrawn]
+    entries = [each for each in standing if each in current or each.is_withdrawn or not current]
+    values = {(v, e.moment, e.is_withdrawn) for e in entries for v in worth(marks, e)}
+    if len(values) > 1:
+        return Judgement(now, standing, entries[-1], is_in_conflict=True)
+    if (latest := entries[-1]).is_withdrawn:
+        return Judgement(now, standing)
+    remarks = dict.fromkeys(text for entry in entries for text in _remarks(marks, entry))
+    return Judgement(now, standing, latest, values.pop()[0], changes[latest.id], False, [*remarks])
+
+
+def _changes(entry: Entry, now: Basis) -> list[str]:
+    is_too_high = basis.POINTS in now and (entry.points or 0) > float(now[basis.POINTS])
+    return basis.changed(entry.basis, now) or [basis.POINTS] * is_too_high
+
+
+def worth(marks: Marks, entry: Entry) -> set[float | None]:
+    """One value, unless TAs have changed one of its rubric items in different ways."""
+    if entry.is_withdrawn:
+        return {None}
+    if entry.kind != "mark" or entry.points is not None:
+        return {entry.points}
+    versions = [marks.standing("item", item, entry.question) for item in entry.items]
+    costs = [[version.points or 0 for version in each] or [0] for each in versions]
+    full = float(entry.basis.get(basis.POINTS, 0))
+    return {max(0, add_up([full, *(-pick(each) for each in costs)])) for pick in (min, max)}
+
+
+def _remarks(marks: Marks, entry: Entry) -> list[str]:
+    items = [
+        item for each in entry.items for item in marks.standing("item", each, entry.question)[-1:]
+    ]
+    is_by_rubric = entry.points is None
+    remarks = [item.text + f" (-{points(item.points)})" * is_by_rubric for item in items]
+    return [*remarks, *filter(None, [entry.text])]
