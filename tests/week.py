@@ -9,6 +9,7 @@ import shutil
 import signal
 import sys
 import tempfile
+import traceback
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from datetime import timedelta
 from urllib.parse import quote
@@ -51,6 +52,8 @@ def forked(action, folder, killed_at=None):
                 sys.addaudithook(count)
                 pickle.dump(action(), outcome)
                 outcome.flush()
+            except BaseException:
+                traceback.print_exc()
             finally:
                 os._exit(0)
         was_killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])

@@ -29,7 +29,7 @@ def _as_csv(rows: Iterable[Iterable[Cell]]) -> str:
     return buffer.getvalue()
 
 
-def grades_sheet(book: Book, grades: list[Grade]) -> str | None:
+def grades_sheet(book: Book, grades: list[Grade]) -> str:
     def row(grade: Grade) -> dict[str, Cell]:
         student = grade.student
         overridden = [name for name, each in grade.overrides.items() if each.entry]
@@ -56,7 +56,8 @@ def grades_sheet(book: Book, grades: list[Grade]) -> str | None:
         }
 
     rows = [row(grade) for grade in grades]
-    return _as_csv([rows[0], *(map(_inert, each.values()) for each in rows)]) if rows else None
+    header = list(rows[0]) if rows else ["student", "id", "score"]
+    return _as_csv([header, *(map(_inert, each.values()) for each in rows)])
 
 
 def _is_for_canvas(book: Book) -> bool:
