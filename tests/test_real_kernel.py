@@ -42,6 +42,7 @@ NOTEBOOKS = {
     "a remainder on its own line": [NUMPY, "!echo hello\nTOP = (7\n  % 2)\nfiles = !ls", USES.format("TOP")],
     "a cell that is not Python": [NUMPY, USES.format(1), "%%bash\nsigmoid=3", "%%timeit -n1 -r1\ndef sigmoid(z): return z"],
     "an indented cell": [NUMPY, {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": "  def sigmoid(z):\n    return 1 / (1 + np.exp(-z))"}],
+    "a module that a later cell writes": [NUMPY + "\ntry:\n    from later import TOP\nexcept ImportError:\n    TOP = 1", USES.format("TOP"), "%%writefile later.py\nTOP = 2"],
     "a module written by a cell": ["%%writefile written_module.py\nTOP = 1", NUMPY + "\nimport written_module", USES.format("written_module.TOP")],
     "a sibling that is configured": [NUMPY + "\nimport sibling\nsibling.configure(1)", USES.format("sibling.top()")],
     "a sibling that is run": [NUMPY, "%run sibling.py", USES.format("ONE")],

@@ -51,6 +51,7 @@ def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
     calls, replies = [e.call for e in exchanges], [e.reply for e in exchanges]
     data = frozenset(conversation.kinds_of_call - conversation.kinds_with_objects)
     plan = replace(plan, first_call=calls[0], gives_data=data)
+    is_direct &= not conversation.kinds_with_objects  # Comparing an object makes further calls.
     # A call that holds one of the reference's replies must never be sent ahead to a student.
     if (
         plan.changes_settings

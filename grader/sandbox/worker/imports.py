@@ -83,11 +83,18 @@ class Finder:
         path = os.path.abspath(path)
         if os.path.isfile(path):
             return self._scripts.get((path, hashlib.sha256(Path(path).read_bytes()).digest()))
-        return next((each for (place, _), each in self._scripts.items() if place == path), None)
+        return next((e for e in self._in_memory() if self.on_disk(e.path) == path), None)
+
+    def _in_memory(self) -> list[Script]:
+        """Such as notebooks. A module is on the disk, or else its %%writefile cell has not run."""
+        return [each for each in self._load.scripts if not each.path.lower().endswith(".py")]
 
     def script_called(self, stem: str) -> Script | None:
         """In any folder, and with any ending. A module goes before a notebook."""
-        fitting = [script for script in self._load.scripts if stem_of(script.path) == stem]
+        named = [script for script in self._load.scripts if stem_of(script.path) == stem]
+        fitting = [
+            s for s in named if s in self._in_memory() or os.path.isfile(self.on_disk(s.path))
+        ]
         return min(
             fitting,
             key=lambda each: (each.is_notebook, self._distance(posixpath.dirname(each.path))),
