@@ -94,11 +94,11 @@ def test_a_class_that_calls_a_wrong_function_keeps_its_points(course):
 
 CHECK = 'import pytest\nfrom hypothesis import given, strategies as st\n\n@pytest.mark.graded("pad_sentence")\n'
 ERRORS = [
-    ("assignment.toml", ("barred_imports", "bared_imports"), r"assignment.toml:6: bared_imports is not a setting here. Did you mean barred_imports\?"),
-    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 3"), "assignment.toml:5: the points add up to 21, but total_points is 20"),
-    ("assignment.toml", ("pad_sentence = 2", "pad_sentense = 2"), "assignment.toml:10: `import reference` gives no pad_sentense"),
-    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 1\nCounter = 1"), "assignment.toml:11: Counter has no public checks"),
-    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 2 2"), r"assignment.toml: .*line 10"),
+    ("assignment.toml", ("barred_imports", "bared_imports"), r"assignment.toml:7: bared_imports is not a setting here. Did you mean barred_imports\?"),
+    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 3"), "assignment.toml:6: the points add up to 21, but total_points is 20"),
+    ("assignment.toml", ("pad_sentence = 2", "pad_sentense = 2"), "assignment.toml:11: `import reference` gives no pad_sentense"),
+    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 1\nCounter = 1"), "assignment.toml:12: Counter has no public checks"),
+    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 2 2"), r"assignment.toml: .*line 11"),
     ("hidden/test_new.py", CHECK + "def test_it(student): assert student.pad_sentence([]) == []", "hidden/test_new.py:4: the reference fails test_it"),
     ("public/test_new.py", "import os\nfrom reference import pad_sentence", "public/test_new.py:2: students get this file, so it cannot use reference"),
     ("public/test_new.py", "from ..hidden import test_bigrams", "public/test_new.py:1: students get this file, so it cannot use assignment.hidden"),

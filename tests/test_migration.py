@@ -46,6 +46,13 @@ def test_old_marks_merge_and_are_held_when_their_work_changes(week):
     assert week.finals().keys() == {"4002", "4003", "4005"}
 
 
+def test_old_marks_keep_the_points_that_they_were_given_under(week):
+    week.edit(("total_points = 20", "total_points = 22"), ("\npoints = 2", "\npoints = 4"))
+    week.grade(*AGAIN)
+    week.run("export", "out", "--merge", "lee.sqlite")
+    assert "The question changed" in week.rows()["4005"]["held"]
+
+
 def test_old_marks_alone_find_their_work_again(week):
     shutil.rmtree(week.out)
     week.out.mkdir()

@@ -383,3 +383,84 @@ def test_points_that_the_grader_may_have_cost_are_held_everywhere(week):
         assert "a_missing_library" in page.get("/students/someone-4001")
         page.press("Keep 0", ADA)
     assert week.for_canvas() == {ADA: 18}
+
+
+def on(day):
+    return {SUBMITTED: dict.fromkeys(PEOPLE, f"{day} February 2027, 9:00 AM")}
+
+
+def copied(week, option, name):
+    return option[0], shutil.copy(week.folder / option[1], week.folder / name)
+
+
+def test_a_canvas_column_is_known_by_its_number(marked):
+    marked.grade(
+        *marked.gradebook("10", {BO: "EX"}, column="New (77)"), "--canvas-column", "Old (77)"
+    )
+    assert marked.for_canvas() == {ADA: 10}
+
+
+def test_the_latest_extension_counts_and_outlasts_a_group(strict):
+    groups = {"Group": {ADA: "Owls", BO: "Owls"}}
+    strict.grade(*strict.moodle({"Owls_7": work()}), *strict.worksheet(**groups))
+    with strict.review() as page:
+        page.set_time(ADA, "due", "2027-02-04 23:59")
+    later = strict.file("e.csv", f"id,due\n{BO},2027-02-09")
+    works = {ADA: work(), BO: work()}
+    strict.grade(*strict.moodle(works), *strict.worksheet(Group={}, **on(5)), "--extensions", later)
+    strict.mark()
+    assert strict.for_moodle() == {ADA: 18, BO: 20}
+
+
+def test_a_file_that_staff_put_right_outlasts_the_same_download(marked):
+    marked.grade(write(marked.folder / "someone-4002", work()))
+    marked.grade(*copied(marked, ("--class", "download1.zip"), "again.zip"))
+    assert marked.for_canvas()[BO] == 20
+
+
+def test_an_older_worksheet_and_download_replace_nothing(strict):
+    old = *strict.moodle({ADA: work(PADS_ONLY)}), *copied(strict, strict.worksheet(), "old.csv")
+    new = *strict.moodle({ADA: work()}), *strict.worksheet(**on(2))
+    strict.grade(*new)
+    strict.mark()
+    strict.grade(*old)
+    assert (strict.for_moodle(), strict.rows()[ADA]["auto_score"]) == ({}, "18")
+    strict.grade(*new)
+    assert strict.for_moodle() == {ADA: 18}
+
+
+def test_a_worksheet_that_shows_later_work_holds_even_a_total(week):
+    week.grade(*week.moodle({ADA: work()}), *week.worksheet(**{SUBMITTED: {BO: "-", CY: "-"}}))
+    with week.review() as page:
+        page.override(ADA, TOTAL, 5)
+        page.press("Give 0", cause="No submission")
+    respelled = {ADA: "February 1, 2027, 9:00 AM", BO: "-", CY: "-"}
+    week.grade(*week.worksheet(**{SUBMITTED: respelled}))
+    assert week.for_moodle() == {ADA: 5, BO: 0, CY: 0}
+    week.grade(*week.worksheet(**on(3)), *copied(week, ("--class", "download1.zip"), "moved.zip"))
+    assert week.for_moodle() == {}
+
+
+def test_a_group_is_held_when_one_member_has_later_work(week):
+    groups = week.file("g.csv", f"id,group\n{ADA},Team 1\n{BO},Team 1")
+    week.grade(
+        *week.canvas({ADA: work(PADS_ONLY)}, name="team1"), *week.gradebook(), "--groups", groups
+    )
+    week.grade(*week.canvas({ADA: work()}, name="owls"))
+    week.mark()
+    week.grade("--class", "download1.zip")
+    assert week.for_canvas() == {ADA: 20}
+
+
+def test_a_damaged_download_replaces_nothing(marked):
+    content = bytearray((marked.folder / "download1.zip").read_bytes())
+    content[content.find(b"hw.py") + 60] ^= 255
+    marked.grade("--class", marked.file("damaged.zip", bytes(content)))
+    assert marked.for_canvas() == {BO: 4}
+    marked.grade("--class", "download1.zip")
+    assert marked.for_canvas() == {ADA: 20, BO: 4}
+
+
+def test_a_mark_is_held_when_a_document_arrives_beside_the_answer(marked):
+    marked.grade(*marked.canvas({ADA: work() | {"answers.pdf": "%PDF"}}))
+    assert marked.for_canvas() == {BO: 4}

@@ -99,13 +99,13 @@ class Week:
         self._downloads += 1
         return "--class", self.file(f"download{self._downloads}.zip", zipped(as_files(files)))
 
-    def canvas(self, works, late=()):
+    def canvas(self, works, late=(), name="someone"):
         start = 9000 + 10 * self._downloads
         return self._download(
             {
-                f"someone{'_LATE' * (id in late)}_{id}_{start + number}_{name}": content
+                f"{name}{'_LATE' * (id in late)}_{id}_{start + number}_{file}": content
                 for id, files in works.items()
-                for number, (name, content) in enumerate(files.items())
+                for number, (file, content) in enumerate(files.items())
             }
         )
 

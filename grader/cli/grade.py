@@ -120,7 +120,7 @@ def _add_to_record(
             if (out / RECORD_FILE).exists():
                 raise StaffError(f"Another run has just written to {out}. Run this one again.")
         store = open_store(out, earlier)
-        store.keep(content for read in intake.new_work for content in read().values())
+        store.keep(content for read in intake.arrivals.new_work for content in read().values())
     with _changing(out, book):
         store.save(book)
     return store, earlier, book, named

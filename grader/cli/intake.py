@@ -37,7 +37,7 @@ def take_in(options: Namespace, book: Book, stack: ExitStack) -> tuple[Intake, l
     ):
         if book.is_class and (known := name_in_a_download(path)) in book.uploads:
             submission = _renamed(submission, str(known))
-        intake.add_submission(submission)
+        intake.arrivals.by_name(submission)
         named.append(submission.name)
     intake.restore(options.restore)
     intake.take_times()

@@ -3,15 +3,18 @@
 from ..kit.config import Config
 from ..tables import squashed
 from ..text import points
+from .book import Upload
 from .marks import Basis
 from .summaries import Summary
 
 WORK, CODE, ANSWER = "the work", "the code", "the answer"
 QUESTION, POINTS = "the question", "the points on offer"
 SCORE, FAILURES = "the automatic score", "what the checks say"
+DOCUMENTS, DOUBTS = "the documents beside it", "what the downloads say"
 MARKS, LATENESS = "the other marks", "the lateness"
 NUMBER = "number"
 """Of the heading that a marked answer stood under. It may change freely."""
+_DOCUMENTS = ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html"
 ABOUT_THE_QUESTION = {QUESTION, POINTS}
 
 
@@ -23,6 +26,14 @@ def of_mark(config: Config, number: int, answer: str) -> Basis:
         POINTS: points(written.points, 6),
         NUMBER: str(number),
     }
+
+
+def of_documents(upload: Upload | None) -> Basis:
+    """An answer may have been read in a file that the review page does not show."""
+    if upload is None or upload.files is None:
+        return {}
+    digests = (each for path, each in upload.files.items() if path.lower().endswith(_DOCUMENTS))
+    return {DOCUMENTS: " ".join(sorted(each[:16] for each in digests))}
 
 
 def of_override(config: Config, name: str, summary: Summary) -> Basis:

@@ -1,6 +1,7 @@
 """What a class's record knows, apart from the decisions of staff. A run adds to it."""
 
 from datetime import datetime
+from difflib import SequenceMatcher
 from typing import Literal
 
 from msgspec import Struct, field
@@ -14,11 +15,11 @@ Platform = Literal["plain", "canvas", "moodle", "gradescope"]
 
 
 class WorksheetRow(Struct, kw_only=True, omit_defaults=True, frozen=True):
-    """What Moodle's worksheet says of one piece of work, as it is written there."""
+    """What Moodle's worksheet says of one piece of work."""
 
     modified: str = ""
+    """In ISO form or, if it cannot be read, as it is written."""
     status: str = ""
-    is_day_first: bool | None = None
 
 
 class Upload(Struct, kw_only=True, omit_defaults=True):
@@ -30,8 +31,10 @@ class Upload(Struct, kw_only=True, omit_defaults=True):
     files: dict[str, str] | None = None
     """The digest of each, by its path. None where the record has only the result."""
     unreadable: tuple[Literal["rejected", "error"], str] | None = None
-    run: int = 0
-    """The last run that brought it. A student's work is that of their latest."""
+    since: int = 0
+    """The run that first brought these files."""
+    runs: list[int] = []
+    """Those that were given anything under this name."""
     submitted: datetime | None = None
     is_marked_late: bool | None = None
     """What Canvas says. It gives no time."""
@@ -43,8 +46,17 @@ class Upload(Struct, kw_only=True, omit_defaults=True):
     earlier_fingerprints: list[str] = []
     seen_in: dict[str, str] = {}
     """For each download, by its path: what it last held under this name."""
+    last_downloaded: str = ""
     doubts: dict[str, str] = {}
     """Reasons to think that this is not the work that should count, by cause."""
+
+    def is_later_than(self, other: "Upload") -> bool:
+        """By the platform's own evidence, or else by which came to the record later."""
+        if self.submitted and other.submitted and self.submitted != other.submitted:
+            return self.submitted > other.submitted
+        if self.attachment and other.attachment and self.attachment != other.attachment:
+            return self.attachment > other.attachment
+        return self.since > other.since
 
 
 class Extension(Struct, kw_only=True, omit_defaults=True):
@@ -69,6 +81,8 @@ class Student(Struct, kw_only=True, omit_defaults=True):
     """Why the submission could not be matched with the roster."""
     possible_work: list[str] = []
     """Unmatched submissions that may be this student's."""
+    doubts: dict[str, str] = {}
+    """As an upload's, but found by holding it against the others and the roster."""
     canvas_id: str | None = None
     submitted: datetime | None = None
     due: datetime | None = None
@@ -79,6 +93,10 @@ class Student(Struct, kw_only=True, omit_defaults=True):
     def work(self) -> str:
         """What decisions are filed under. A group shares it."""
         return self.submission or self.key
+
+    @property
+    def identifiers(self) -> list[str]:
+        return list(filter(None, [self.id, self.email])) or [f"name {self.name}"]
 
 
 class Book(Struct, kw_only=True):
@@ -100,6 +118,8 @@ class Book(Struct, kw_only=True):
     worksheet: Table | None = None
     """Moodle's."""
     is_worksheet_day_first: bool | None = None
+    rosters_seen: dict[str, str] = {}
+    """For each, by its path: a fingerprint of what it last held."""
     canvas_column: str | None = None
     extensions: list[Extension] = []
     dropped: list[Person] = []
@@ -108,6 +128,10 @@ class Book(Struct, kw_only=True):
     """Worked out from the fields above, by `enrol`."""
     renamed: dict[str, str] = {}
     """For work that has been filed under another name before: the name that it has now."""
+    filed_under: dict[str, str] = {}
+    """By a student's identifier: what their work was last called."""
+    config_of_format_1: Config | None = None
+    """What any marks that still come in that format were given under."""
 
     @property
     def submissions(self) -> dict[str, Upload]:
@@ -122,13 +146,17 @@ class Book(Struct, kw_only=True):
 
 
 def written_keys(config: Config, earlier: Config, keys: list[str]) -> list[str]:
-    """A question is known by its title. One that was only retitled keeps its place's identity."""
+    """A question is known by its title. One with a new title takes the identity of the likeliest
+    that has gone. Its marks are then held back, so a wrong guess costs nothing."""
     known = dict(zip(_titles(earlier), keys, strict=False))
     titles = _titles(config)
     gone = [key for title, key in known.items() if title not in titles]
     new = [title for title in titles if title not in known]
-    if len(gone) == len(new):
-        known |= dict(zip(new, gone, strict=True))
+    likeness = {(t, key): SequenceMatcher(None, t, key).ratio() for t in new for key in gone}
+    for title, key in sorted(likeness, key=lambda pair: -likeness[pair]):
+        if title not in known and key in gone:
+            known[title] = key
+            gone.remove(key)
     taken = {known[title] for title in titles if title in known}
     return [known.get(title) or (f"{title} again" if title in taken else title) for title in titles]
 

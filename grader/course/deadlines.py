@@ -24,6 +24,7 @@ _DAYS, _HOURS = "days extradays extensiondays daysextended".split(), ["hours", "
 _SUBMITTED = "submitted submittedat submittedon submissiontime handedin".split()
 _CHANGES = [*_DUE, *_DAYS, *_HOURS, *_SUBMITTED]
 _REMARKS = "reason note notes comment comments section group approvedby timestamp".split()
+ABSENT = "The worksheet shows work that is not here"
 _LONGEST_EXTENSION = timedelta(days=366)
 
 
@@ -38,25 +39,39 @@ def zone_of(policy: Late | None) -> tzinfo | None:
 
 
 def apply_deadlines(book: Book, students: dict[Person, Student]) -> None:
-    policy = book.config.late
+    policy, given = book.config.late, dict[str, list[datetime]]()
     for student in students.values():
         student.due = policy.due if policy else None
+    if book.worksheet:
+        _note_absent_work(book, book.worksheet)
     if (book.worksheet or book.extensions) and (zone := zone_of(policy)):
         if book.worksheet:
             _read_worksheet(book, book.worksheet, zone)
         everyone = Directory(list(students))
         for extension in book.extensions:
             if len(found := everyone.like(extension.person)) == 1:
-                _extend(book, students[found[0]], extension, zone)
+                student = students[found[0]]
+                given.setdefault(student.work, []).extend(_extend(book, student, extension, zone))
     # A group has its latest member's due time, and one time of handing in.
     groups: dict[str, list[Student]] = {}
     for student in students.values():
         groups.setdefault(student.work, []).append(student)
-    for members in groups.values():
+    for work, members in groups.items():
         due = max(filter(None, (member.due for member in members)), default=None)
-        submitted = max(filter(None, (member.submitted for member in members)), default=None)
+        submitted = max(
+            filter(None, given.get(work) or (each.submitted for each in members)), default=None
+        )
         for member in members:
             member.due, member.submitted = due, submitted
+
+
+def _note_absent_work(book: Book, table: Table) -> None:
+    rows = rows_by_student(book, table)
+    for student in (each for each in book.students if each.key in rows and not each.submission):
+        row = rows[student.key]
+        modified = table.value(row, "lastmodifiedsubmission").strip("-")
+        if modified and not table.value(row, "status").lower().startswith("no submission"):
+            student.doubts[ABSENT] = "Moodle has work of theirs. Grade a new download."
 
 
 def _read_worksheet(book: Book, table: Table, zone: tzinfo) -> None:
@@ -78,14 +93,15 @@ def _read_worksheet(book: Book, table: Table, zone: tzinfo) -> None:
                 until = read_date(granted[1], zone, order)
                 student.due = max(until, student.due or until)
             if said and said.modified and not student.submitted:
-                student.submitted = read_date(said.modified, zone, said.is_day_first)
+                student.submitted = read_date(said.modified, zone)
             elif not student.submitted:
                 student.unclear_time = "The worksheet is older than this work. Give a new one."
         except ValueError as doubt:
             student.unclear_time = f"Row {row.number} of the worksheet: {doubt}"
 
 
-def _extend(book: Book, student: Student, extension: Extension, zone: tzinfo) -> None:
+def _extend(book: Book, student: Student, extension: Extension, zone: tzinfo) -> list[datetime]:
+    """Moves the due time, and gives any time of handing in that the row has for the work."""
     usual = book.config.late.due if book.config.late else None
     if until := _new_due(extension, usual, zone):
         student.due = max(until, student.due or until)
@@ -93,9 +109,9 @@ def _extend(book: Book, student: Student, extension: Extension, zone: tzinfo) ->
         version = book.uploads[student.submission].fingerprint
         extension.submitted_work = extension.submitted_work or version
         if extension.submitted_work == version:
-            student.submitted = read_date(extension.submitted, zone)
-        elif not student.submitted:
-            student.unclear_time = "The time in the extensions file was given for earlier work."
+            return [read_date(extension.submitted, zone)]
+        student.unclear_time = "The time in the extensions file was given for earlier work."
+    return []
 
 
 def _new_due(extension: Extension, usual: datetime | None, zone: tzinfo) -> datetime | None:

@@ -4,17 +4,18 @@ import re
 from collections import Counter
 
 from ..text import listed, one_line
+from .arrivals import OLDER_WORK
 from .book import Book, Student, Upload
 from .deadlines import apply_deadlines
 from .names import label_of, safe_name
 from .roster import Directory, Person, name_words
 
+LEFT = "A member of the group has later work"
 Claims = dict[Person, list[str]]
 
 
 def enrol(book: Book, *, with_times: bool = True) -> None:
-    earlier = book.students
-    students = _students(book)
+    students, earlier = _students(book), book.students
     book.students = list(students.values())
     if with_times:
         apply_deadlines(book, students)
@@ -29,12 +30,11 @@ def _students(book: Book) -> dict[Person, Student]:
     uploads = {name: each for name, each in book.uploads.items() if name not in book.dropped_work}
     claims, problems, suspects = _claims(book.roster, uploads)
     dropped = Directory(book.dropped)
-    students: dict[Person, Student] = {}
+    students, left = dict[Person, Student](), dict[str, str]()
     for person, names in claims.items():
         if book.dropped and dropped.like(person):
             continue
-        latest = max((uploads[name].run for name in names), default=0)
-        names = [name for name in names if uploads[name].run == latest]
+        names, others = _latest(names, uploads)
         if len(names) > 1:  # Which one counts is for a TA to say.
             for name in names:
                 twin, problem = (
@@ -46,6 +46,12 @@ def _students(book: Book) -> dict[Person, Student]:
         own = next(iter(names), None)
         students[person] = _student(person, own, uploads.get(own or ""), problems.get(person))
         students[person].possible_work = suspects.get(person, [])
+        for other in others if own else ():
+            left[other] = students[person].name
+            if uploads[other].since > max(uploads[own or ""].runs, default=0):
+                students[person].doubts[OLDER_WORK] = f"{other} is earlier work than was graded."
+    for student in (each for each in students.values() if each.submission in left):
+        student.doubts[LEFT] = f"{left[student.work]} has handed in later work without them."
     sharers, keys = Counter(student.submission for student in students.values()), Counter[str]()
     for student in sorted(students.values(), key=lambda student: student.submission is None):
         if student.submission and sharers[student.submission] == 1:
@@ -56,6 +62,19 @@ def _students(book: Book) -> dict[Person, Student]:
     return students
 
 
+def _latest(names: list[str], uploads: dict[str, Upload]) -> tuple[list[str], list[str]]:
+    """Of one student's uploads: the latest, with any that came beside it, and the others."""
+
+    def outranks(one: Upload, other: Upload) -> bool:
+        if {*one.runs} & {*other.runs}:  # They came together, so only taking one out settles it.
+            return max(one.runs) > max(other.runs)
+        return one.is_later_than(other)
+
+    others = [n for n in names if any(outranks(uploads[m], uploads[n]) for m in names if m != n)]
+    latest = [name for name in names if name not in others]
+    return (latest, others) if latest else (names, [])
+
+
 def _claims(
     people: list[Person] | None, uploads: dict[str, Upload]
 ) -> tuple[Claims, dict[Person, str], Claims]:
@@ -64,7 +83,7 @@ def _claims(
     claims |= {person: [] for person in roster.people}
     problems, suspects = dict[Person, str](), dict[Person, list[str]]()
     strangers: dict[str, Person] = {}
-    for name, upload in sorted(uploads.items(), key=lambda each: -each[1].run):
+    for name, upload in sorted(uploads.items(), key=lambda each: -each[1].since):
         for author in upload.people:
             found, is_group = _identify(author, upload, roster)
             if len(found) != 1 and not is_group:
@@ -74,7 +93,7 @@ def _claims(
                 # With no roster to go by, a later upload under the same id is the same student's.
                 keys = [each.casefold() for each in author.identifiers]
                 known = next((strangers[key] for key in keys if key in strangers), None)
-                is_later = known and uploads[claims[known][0]].run != upload.run
+                is_later = known and not {*uploads[claims[known][0]].runs} & {*upload.runs}
                 found = [known if known and is_later else author]
                 strangers |= dict.fromkeys(keys, found[0])
                 if people is not None:
@@ -95,7 +114,7 @@ def _identify(author: Person, upload: Upload, roster: Directory) -> tuple[list[P
     # Both platforms drop punctuation from a group's name, so it may fit several groups.
     members = roster.in_group(author.name)
     if upload.platform == "canvas" and holders:
-        members = [each for each in members if each.group == holders[0].group]
+        members = [each for each in members if each.group == holders[0].group] or members
     elif upload.platform == "moodle":
         members = [each for each in members if _in_moodle(each.group) == _in_moodle(author.name)]
     if members:
@@ -132,18 +151,14 @@ def _student(
 
 def _follow(book: Book, earlier: list[Student]) -> None:
     """A new partner, a new name or late work changes what work is called, and must lose no mark."""
-
-    def keys(student: Student) -> list[str]:
-        return list(filter(None, [student.id, student.email])) or [f"name {student.name}"]
-
+    for student in (each for each in earlier if not each.problem):
+        book.filed_under |= dict.fromkeys(student.identifiers, student.work)
     current = {student.work for student in book.students}
-    by_key = {key: each.work for each in book.students if not each.problem for key in keys(each)}
     moved = {
-        student.work: by_key[key]
-        for student in earlier
-        if not student.problem and student.work not in current
-        for key in keys(student)
-        if key in by_key
+        old: student.work
+        for student in book.students
+        for old in map(book.filed_under.get, student.identifiers)
+        if old and old not in current and not student.problem
     }
     carried = {old: moved.get(new, new) for old, new in book.renamed.items()}
     book.renamed = {old: new for old, new in (carried | moved).items() if old not in current}

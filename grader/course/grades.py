@@ -70,6 +70,7 @@ class Grade:
             for name in TIMES[:2]
         )
         if submitted and due:
+            due = max(due, student.due or due)
             found = lateness(self.config.late, submitted, due)
             return Lateness(found.days, 0) if times["waiver"].holds else found
         is_on_time = times["waiver"].holds or student.is_marked_late is False
@@ -122,6 +123,7 @@ class Grade:
             basis.SCORE: points(add_up(summary.scores.values())),
             basis.POINTS: points(config.total_points, 6),
             basis.MARKS: " ".join(sorted(points(each, 6) for each in decided if each is not None)),
+            basis.DOUBTS: " ".join(sorted(why for why, _ in self.doubts.values())),
             basis.LATENESS: points(self.late_share, 6),
         }
 
@@ -142,7 +144,7 @@ class Gradebook:
         """Takes in later decisions."""
         self.marks.extend(entries)
         for entry in entries:
-            if entry.kind == "item":
+            if entry.kind == "item" or entry.people:
                 self._known.clear()
             for student in self.members.get(
                 self.book.renamed.get(entry.subject, entry.subject), ()
@@ -172,16 +174,19 @@ class Gradebook:
         config, work = self.config, student.work
         upload = self.book.uploads.get(student.submission or "")
         version = upload.fingerprint if upload else ""
+        members = self.members.get(work, [student])
+        people = [each for member in members for each in member.identifiers]
 
         def decided(kind: Kind, question: str, now: Basis) -> Judgement:
-            return judge(self.marks, kind, work, question, lambda _: now)
+            return judge(
+                self.marks, self.marks.standing(kind, work, question, people), lambda _: now
+            )
 
         known_time = student.submitted.isoformat() if student.submitted else ""
-        times: tuple[Basis, Basis] = (
-            {basis.WORK: version, "the time that the download gives": known_time},
-            {},
-        )
+        timed = {basis.WORK: version, "the time that the download gives": known_time}
         doubts = (upload.doubts if upload else {}) | summary.doubts
+        for member in members:
+            doubts |= member.doubts
         parts = (
             config,
             student,
@@ -196,7 +201,7 @@ class Gradebook:
             },
             {
                 name: decided("lateness", name, now)
-                for name, now in zip(TIMES, (*times, {basis.WORK: version}), strict=True)
+                for name, now in zip(TIMES, (timed, {}, timed), strict=True)
             },
             {
                 cause: (
@@ -221,9 +226,11 @@ class Gradebook:
                 answer = (
                     summary.answers.get(int(entry.basis.get(basis.NUMBER, number)), "") or answer
                 )
-            return basis.of_mark(self.config, number, answer)
+            return basis.of_mark(self.config, number, answer) | documents
 
-        return judge(self.marks, "mark", work, self.book.written_keys[number - 1], basis_of)
+        documents = basis.of_documents(self.book.uploads.get(work))
+        standing = self.marks.standing("mark", work, self.book.written_keys[number - 1])
+        return judge(self.marks, standing, basis_of)
 
 
 def _sum(parts: Iterable[float | None]) -> float | None:

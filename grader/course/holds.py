@@ -69,8 +69,10 @@ def _decision(grade: "Grade", kind: Kind, question: str, of: Judgement, **fields
 def _ungraded(grade: "Grade") -> Hold:
     status, message = grade.summary.status, grade.summary.message
     if status == "error":
-        return Hold("The grader failed", message, "Run `grader grade --out` on this folder.")
+        return Hold("The grader failed", message, "Grade the class again, with its download.")
     cause = "No submission" if status == "missing" else "Rejected"
+    if grade.doubts:  # A zero may still be right, but it is not to be given with the others.
+        cause, (message, _) = next(iter(grade.doubts.items()))
     total = Judgement(grade.total_basis, grade.total.standing)
     zero = _decision(grade, "override", TOTAL, total, points=0.0, text=f"{cause}.")
     return Hold(cause, message, f"Set the total {ON_THE_PAGE}.", {"Give 0": zero})
@@ -97,6 +99,8 @@ def _outdated(name: str, judgement: Judgement) -> Iterator[Hold]:
             settlements["Withdraw it"] = entry.again(**renewed, is_withdrawn=True, points=None)
         given = f" ({points(decided)})" if decided is not None else ""
         message = f"{name}{given}: {listed(changed)} changed since {entry.who} decided it."
+        if basis.DOUBTS in changed:
+            message += f" {judgement.basis[basis.DOUBTS]}"
         remedy = f"Keep it or decide it again {ON_THE_PAGE}."
         if {*changed} <= basis.ABOUT_THE_QUESTION:
             yield Hold("The question changed since it was marked", message, remedy, settlements)
@@ -108,7 +112,7 @@ def _about_work(grade: "Grade") -> Iterator[Hold]:
     for cause, (message, judgement) in grade.doubts.items():
         if not judgement.holds:
             accept = {"Grade it as it is": _decision(grade, "acceptance", cause, judgement)}
-            remedy = f"Accept it {ON_THE_PAGE}, or grade the download that has the right work."
+            remedy = f"Accept it {ON_THE_PAGE}, or give `grader grade` the right work."
             yield Hold(cause, message, remedy, accept)
 
 

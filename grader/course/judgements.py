@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..text import add_up, points
 from . import basis
-from .marks import Basis, Entry, Kind, Marks
+from .marks import Basis, Entry, Marks
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,10 @@ class Judgement:
 
 
 def judge(
-    marks: Marks, kind: Kind, work: str, question: str, basis_of: Callable[[Entry | None], Basis]
+    marks: Marks, standing: list[Entry], basis_of: Callable[[Entry | None], Basis]
 ) -> Judgement:
     """`basis_of` gives the present state of what an entry, or a new one, rests on."""
-    now, standing = basis_of(None), marks.standing(kind, work, question)
+    now = basis_of(None)
     if not standing:
         return Judgement(now)
     changes = {entry.id: _changes(entry, basis_of(entry)) for entry in standing}

@@ -30,6 +30,8 @@ class Decision(Struct, kw_only=True, frozen=True):
     """A mark without them is full marks less its items."""
     items: list[str] = []
     moment: datetime | None = None
+    people: list[str] = []
+    """The identifiers of those who keep an extension, whatever work they go on to hand in."""
     is_withdrawn: bool = False
     text: str = ""
     basis: Basis = {}
@@ -66,13 +68,18 @@ class Marks:
                 entry = replace(entry, subject=self._renamed[entry.subject])
             self.log.append(entry)
             self._replaced.update(entry.replaces)
-            self._entries[entry.kind, entry.subject].setdefault(entry.question, []).append(entry)
+            for subject in (entry.subject, *(f"/{each}" for each in entry.people)):
+                self._entries[entry.kind, subject].setdefault(entry.question, []).append(entry)
             if entry.kind == "item":
                 self._items[entry.question][entry.subject] = None
 
-    def standing(self, kind: Kind, subject: str, question: str) -> list[Entry]:
+    def standing(
+        self, kind: Kind, subject: str, question: str, people: Iterable[str] = ()
+    ) -> list[Entry]:
         """The entries that nothing replaces, oldest first."""
-        entries = self._entries.get((kind, subject), {}).get(question, ())
+        keys = [(kind, each) for each in (subject, *(f"/{each}" for each in people))]
+        found = (e for key in keys for e in self._entries.get(key, {}).get(question, ()))
+        entries = {entry.id: entry for entry in found}.values()
         return sorted(
             (e for e in entries if e.id not in self._replaced), key=lambda e: (e.at, e.id)
         )

@@ -64,7 +64,8 @@ def book_of_format_1(out: Path, named: Path | None) -> Book:
     if store.path.exists():
         refuse_foreign_marks(store.path, store.about(), stored.config)
     book = new_book(stored.config)
-    book.config, book.canvas_column = stored.config, stored.canvas_column
+    book.config = book.config_of_format_1 = stored.config
+    book.canvas_column = stored.canvas_column
     book.is_class, book.renamed = (out / CLASS_FILE).exists(), stored.renamed
     graded = [each for each in results.values() if each and each.versions.checks]
     book.checks = max(graded, key=lambda r: _modified(out, r)).versions.checks if graded else ""
@@ -122,6 +123,7 @@ def _upload(students: list[Student], result: Result | None, roster: Table | None
         platform=platform,
         people=[Person(each.name, each.id, each.email) for each in students],
         fingerprint=result.versions.submission if result else "",
+        submitted=first.submitted if platform == "gradescope" else None,
         is_marked_late=bool(first.is_marked_late) if platform == "canvas" else None,
     )
 
@@ -137,15 +139,16 @@ def _keep_extensions(book: Book, students: list[Student]) -> None:
         )
         if old.due and new.due and old.due > new.due:
             extension.until = old.due.isoformat()
-        if old.submitted and old.submission and old.submitted != new.submitted:
-            if (upload := book.uploads[old.submission]).platform == "gradescope":
-                upload.submitted = old.submitted
-            else:
-                extension.submitted = old.submitted.isoformat()
-                extension.submitted_work = upload.fingerprint
+        if old.submitted and old.submission and not _is_from_worksheet(book, old, new):
+            extension.submitted = old.submitted.isoformat()
+            extension.submitted_work = book.uploads[old.submission].fingerprint
         if extension.until or extension.submitted:
             book.extensions.append(extension)
     enrol(book)
+
+
+def _is_from_worksheet(book: Book, old: Student, new: Student) -> bool:
+    return bool(book.worksheet) and old.submitted == new.submitted
 
 
 def upgrade(store: Store, book: Book) -> None:
@@ -173,7 +176,8 @@ def entries_to_merge(store: Store, into: Gradebook) -> list[Entry]:
 
 def entries_of_format_1(store: Store, book: Book, out: Path) -> list[Entry]:
     old: list[_Entry] = store.entries(kind=_Entry)
-    entries = [_converted(each, book) for each in old]
+    marked_under = new_book(book.config_of_format_1) if book.config_of_format_1 else book
+    entries = [_converted(each, marked_under) for each in old]
     # A total did not say which marks it rested on. Those that came before it were its basis.
     gradebook, latest = Gradebook(out, book, entries), dict[str, datetime]()
     for entry in gradebook.marks.log:

@@ -41,6 +41,12 @@ def canvas_column(book: Book) -> Column:
         for index, title in enumerate(table.header)
         if wanted & {squashed(title), squashed(re.sub(r"\(\d+\)\s*$", "", title))}
     ]
+    if number := re.search(r"\(\d+\)\s*$", named or ""):  # Canvas goes by it, whatever the title.
+        found = [
+            i for i, title in enumerate(table.header) if title.strip().endswith(number[0].strip())
+        ]
+        if not found:
+            return Column(str(named), None, notice=f"The gradebook has no column {number[0]}.")
     if not found:
         title = named or config.title
         notice = (

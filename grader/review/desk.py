@@ -27,7 +27,7 @@ class Desk:
 
     def record(self, decisions: list[Decision]) -> None:
         """The sheets have it by the time that this returns."""
-        is_for_all = any(decision.kind == "item" for decision in decisions)
+        is_for_all = any(decision.kind == "item" or decision.people for decision in decisions)
         with changing(self._current.out, None if is_for_all else {d.subject for d in decisions}):
             self._current.store.save(None, [decision.by(self.who) for decision in decisions])
         self.problems = write_sheets(self._current)

@@ -129,6 +129,7 @@ def lateness(work: str) -> Response:
         subject=work,
         question=question,
         moment=moment,
+        people=[id for each in members_of(work) for id in each.identifiers] * (question == "due"),
         is_withdrawn=is_withdrawn,
         basis=grade.times[question].basis,
     )
