@@ -29,8 +29,8 @@ class StudentFixture:
             __tracebackhide__ = True
             before = states(given := [*arguments, *keywords.values()])
             result = value(*arguments, **keywords)
-            if (after := states(given)) != before:
-                pytest.fail(f"{question} changed its argument at {first_change(before, after)}")
+            if (position := first_change(given, before)) is not None:
+                pytest.fail(f"{question} changed its argument at {position}")
             return result
 
         return Student(question, value if isinstance(value, type) else watched)

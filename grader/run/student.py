@@ -4,10 +4,11 @@ import contextlib
 import sys
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from types import GeneratorType
 from typing import Any
+
+from msgspec import Struct
 
 from ..authoring.showing import show
 from ..errors import StaffError
@@ -24,8 +25,7 @@ Sender = Callable[[bytes, bool], Reply]
 """Makes a call, and is told whether that is the first of its example."""
 
 
-@dataclass(frozen=True, slots=True)
-class Exchange:
+class Exchange(Struct, frozen=True, gc=False):
     call: bytes
     reply: Reply
 
@@ -75,7 +75,8 @@ class Conversation:
             # Otherwise an object could answer `result - expected` with 0, whatever was expected.
             raise TypeError(f"{subject!r} is not the kind of result that is asked for")
         changes = self._settings.changes() if self._settings else {}
-        self.shared = self.shared if len(self.exchanges) < MOST_CALLS else None
+        if self.shared and len(self.exchanges) >= MOST_CALLS:
+            self.shared = None
         if shared := self.shared:
             changes["edited"] = shared.edited()
             shared.watch(*arguments, *keywords.values())

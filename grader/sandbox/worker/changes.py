@@ -9,8 +9,8 @@ from . import codec
 _FIXED = frozenset({int, float, str, bool, bytes, type(None)})
 
 
-def states(arguments: list[Any]) -> list[object]:
-    """Taken before and after a call, they are equal where the argument is as it was."""
+def states(arguments: list[Any]) -> list[Any]:
+    """What `first_change` holds them against after a call."""
     found: list[object] = []
     for each in arguments:
         kind = type(each)
@@ -25,5 +25,18 @@ def states(arguments: list[Any]) -> list[object]:
     return found
 
 
-def first_change(before: list[object], after: list[object]) -> int:
-    return next(i for i, (old, new) in enumerate(zip(before, after, strict=True)) if old != new)
+def first_change(arguments: list[Any], before: list[Any]) -> int | None:
+    for position, old in enumerate(before):
+        if old is None:
+            continue
+        each, kind = arguments[position], type(old)
+        try:
+            if kind is tuple:
+                is_same = old == (each.shape, each.dtype, each.tobytes())
+            else:
+                is_same = old == (codec.fingerprint(each) if kind is bytes else each)
+        except Exception:  # What was put into it cannot be compared.
+            is_same = False
+        if not is_same:
+            return position
+    return None

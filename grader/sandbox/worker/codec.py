@@ -213,6 +213,8 @@ class Memo:
 def _is_simple(value: Any) -> bool:
     """Whether msgspec can be left to walk it, as most values can."""
     kind = type(value)
+    if kind is np.ndarray:
+        return not value.dtype.hasobject
     if kind is list:
         if len(value) == 1:  # The arguments of many calls.
             [only] = value
@@ -222,9 +224,7 @@ def _is_simple(value: Any) -> bool:
         return _LEAVES.issuperset(map(type, value.values())) and _LEAVES.issuperset(
             map(type, value)
         )
-    return (
-        not value.dtype.hasobject if kind is np.ndarray else kind in _LEAVES or kind is np.float64
-    )
+    return kind in _LEAVES or kind is np.float64
 
 
 class _MetTwice(Exception):

@@ -5,8 +5,6 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import chain, repeat
-from operator import is_
 from typing import Any
 
 import numpy as np
@@ -44,8 +42,8 @@ class Executor:
         self._encoder = codec.Encoder(self._keep)
         self._decoder = codec.Decoder(lambda handle: self._kept[handle.number])
         self._shared = SharedValues(self._encoder, self._decoder, is_trusted=False)
-        self.call: Callable[..., Any] = SPECIAL["call"]
-        """Makes each call. A debugger takes its place."""
+        self.call: Callable[..., Any] | None = None
+        """Makes each call, where a debugger is to."""
         self.passed_on: tuple[type[BaseException], ...] = ()
         """Exceptions that are not the student's code's doing, such as a notebook's stop button."""
 
@@ -83,8 +81,7 @@ class Executor:
                 value = self._apply(target, operation, arguments, keywords)
                 reply.value = self._encoder.encode(value)
                 reply.is_reused = self._is_reused(value, given)
-            if (after := states(given)) != before:
-                reply.changed = first_change(before, after)
+            reply.changed = first_change(given, before)
         except self.passed_on:
             raise
         except BaseException as error:
@@ -111,22 +108,25 @@ class Executor:
         self._shared.watch(value)
 
     def _is_reused(self, value: Any, given: list[Any]) -> bool:
-        owners = [
-            part if type(part) is not np.ndarray or part.base is None else part.base
-            for part in (value[:_RECENT_RESULTS] if type(value) is tuple else (value,))
-            if type(part) in codec.CHANGEABLE
-        ]
-        found = False
-        for owner in owners:
-            found |= any(map(is_, chain(given, self._recent), repeat(owner)))
-        self._recent.extend(owners)
+        owners, found = [], False
+        for part in value[:_RECENT_RESULTS] if type(value) is tuple else (value,):
+            if (kind := type(part)) in codec.CHANGEABLE:
+                owner = part if kind is not np.ndarray or part.base is None else part.base
+                owners.append(owner)
+                for other in (*given, *self._recent):
+                    if other is owner:
+                        found = True
+        self._recent += owners
         return found
 
     def _apply(self, target: Any, operation: str, arguments: list[Any], keywords: Any) -> object:
         is_question = type(target) is str
         subject = self._names[target] if is_question else target[0]
         if not operation:
-            value = self.call(subject, *arguments, **keywords)
+            if self.call:
+                value = self.call(subject, *arguments, **keywords)
+            else:
+                value = subject(*arguments, **keywords)
             return self._keep(value) if is_question and target in self._classes else value
         if operation[0] == ".":
             return getattr(subject, operation[1:])
