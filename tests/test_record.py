@@ -325,7 +325,7 @@ def test_every_member_of_a_canvas_group_gets_its_work(week):
     rows = [
         ["name", "canvas_user_id", "group_name"],
         ["Ada", ADA, "Some One!"],
-        ["Bo", BO, "Some One!"],
+        ["Bo", BO, "some one!"],
     ]
     week.grade(*week.canvas({BO: work()}), *week.gradebook(), "--groups", week.file("g.csv", rows))
     week.mark()

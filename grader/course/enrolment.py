@@ -129,7 +129,7 @@ def _identify(author: Person, upload: Upload, roster: Directory) -> tuple[list[P
 
 def _in_moodle(name: str) -> list[str]:
     """A name as Moodle puts it into a file's."""
-    return re.sub(r"""[:'&<>"`|/\\]""", "", name).replace("_", " ").split()
+    return re.sub(r"""[:'&<>"`|/\\]""", "", name).replace("_", " ").casefold().split()
 
 
 def _student(

@@ -57,7 +57,7 @@ def canvas_column(book: Book) -> Column:
     if found[1:]:
         notice = f"Several columns fit. Name one with its number, as --canvas-column '{title}'."
         return Column(title, None, notice=notice)
-    rows = (row for row in table.rows if squashed(row.cells[0]) == "pointspossible")
+    rows = (row for row in table.rows if "pointspossible" in map(squashed, row.cells))
     if maximum := next((number_in(row.cells[found[0]]) for row in rows), None):
         return Column(title, maximum, found[0])
     notice = f"The gradebook gives {title} no Points Possible. Set them, and export it again."

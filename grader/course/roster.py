@@ -1,6 +1,7 @@
 """Who is in the class. A Canvas gradebook, a Moodle worksheet or any list of ids serves."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -44,7 +45,7 @@ def person_in(table: Table, row: Row) -> Person:
             )
     name = table.value(row, *_NAMES) or f"{table.value(row, *_GIVEN)} {table.value(row, *_FAMILY)}"
     first, *others = ids + table.values(row, _LOGINS) or [""]
-    group = table.value(row, *GROUPS)
+    group = unicodedata.normalize("NFKC", table.value(row, *GROUPS)).casefold()
     return Person(name.strip(), first, table.value(row, *_EMAILS), group, tuple(others))
 
 

@@ -8,7 +8,7 @@ from ..diagnose.explain import Explanation, explain
 from ..kit.kit import Kit
 from ..run.loading import Loader, Sessions
 from ..run.tries import Try, make_try
-from ..text import printable
+from ..text import listed, printable
 from .questions import check_results
 from .record import Preview
 
@@ -59,14 +59,17 @@ def notes_for_student(loader: Loader, tries: Collection[PublicTry]) -> list[str]
     """Warnings about the files. They rest on the source and the public checks alone."""
     program = loader.program
     notes = [*program.unreadable, *program.conflicts, *program.notes]
+    at_risk: dict[str, list[str]] = {}
     for made in (each.made for each in tries):
-        notes += [
-            f"{made.question} may fail only because of how it is graded. {setback.message}"
-            for setback in made.setbacks[:1]
-            if setback.is_graders_doing and not any(each.barred for each in made.verdicts)
-        ]
+        for setback in made.setbacks[:1]:
+            if setback.is_graders_doing and not any(each.barred for each in made.verdicts):
+                at_risk.setdefault(setback.message, []).append(made.question)
         if made.absence and made.absence.is_rebound:
             notes.append(made.absence.message)
+    notes += [
+        f"{listed(questions)} may fail only because of how it is graded. {why}"
+        for why, questions in at_risk.items()
+    ]
     notes += [
         f"Skipped {program.statements[label].quoted(why)}"
         for label, why in loader.cut.items()
