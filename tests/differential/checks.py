@@ -149,6 +149,9 @@ def {name}(x, count=[0], memo={{}}):
 def check(rng, title, name, expression, inputs):
     has_address = "Tally" in expression or " for " in expression
     body = rng.choice([each for each in BODIES if not (has_address and "repr" in each)])
+    if expression.startswith("(k") and body.endswith(") is T"):
+        # The build refuses to ask for the very class of an object that stays in the worker.
+        body = "assert isinstance(student.Q(x), T)"
     body = body.replace(".Q", f".{name}").replace("RIGHT", f"right_{name}")
     for letter, value in {
         "R": f"right_{name}(x)",
