@@ -464,3 +464,32 @@ def test_a_damaged_download_replaces_nothing(marked):
 def test_a_mark_is_held_when_a_document_arrives_beside_the_answer(marked):
     marked.grade(*marked.canvas({ADA: work() | {"answers.pdf": "%PDF"}}))
     assert marked.for_canvas() == {BO: 4}
+
+
+def test_old_files_never_take_a_newer_worksheets_time(strict):
+    strict.grade(*strict.moodle({ADA: work(PADS_ONLY), BO: work(PADS_ONLY)}), *strict.worksheet())
+    strict.mark()
+    strict.grade(*strict.moodle({ADA: work(PADS_ONLY), BO: work()}), *strict.worksheet(**on(2)))
+    assert strict.for_moodle() == {BO: 18}
+    strict.grade(*strict.moodle({ADA: work()}), *strict.worksheet(**on(2)))
+    assert strict.for_moodle() == {ADA: 18, BO: 18}
+    taken_back = {SUBMITTED: on(2)[SUBMITTED] | {ADA: "-"}, "Status": {ADA: "No submission"}}
+    strict.grade(*strict.worksheet(**taken_back))
+    assert strict.for_moodle() == {BO: 18}
+
+
+def test_a_plain_folder_is_graded_as_it_now_stands(week):
+    own = write(week.folder / "class" / ADA, work(PADS_ONLY))
+    week.grade("--class", "class", *week.gradebook())
+    week.mark()
+    week.grade(write(own, work()))
+    assert week.for_canvas() == {ADA: 20}
+    write(own, work(PADS_ONLY))
+    week.grade("--class", "class")
+    assert week.for_canvas() == {ADA: 4}
+
+
+def test_a_canvas_students_files_can_be_named_together(marked):
+    files = {f"someone_{BO}_900{n}_{name}": text for n, (name, text) in enumerate(work().items())}
+    marked.grade(*(marked.file(name, text) for name, text in files.items()))
+    assert marked.for_canvas()[BO] == 20

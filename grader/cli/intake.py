@@ -4,12 +4,11 @@ from argparse import Namespace
 from contextlib import ExitStack
 
 from ..course.book import Book
-from ..course.downloads import name_in_a_download, open_download
+from ..course.downloads import open_download, parts_of_a_download
 from ..course.enrolment import enrol
 from ..course.intake import Intake
 from ..course.roster import Directory, read_roster
-from ..files import Files, under
-from ..submission.files import Submission, named_submissions
+from ..submission.files import named_submissions
 
 
 def is_about_a_class(options: Namespace) -> bool:
@@ -32,13 +31,15 @@ def take_in(options: Namespace, book: Book, stack: ExitStack) -> tuple[Intake, l
         tables = {p.resolve() for p in (options.roster, options.groups, options.extensions) if p}
         download = open_download(options.source, Directory(book.roster or []), tables)
         intake.add_download(options.source, stack.enter_context(download))
+    parts = parts_of_a_download(options.submissions) if book.is_class else {}
     for path, submission in zip(
         options.submissions, named_submissions(options.submissions), strict=True
     ):
-        if book.is_class and (known := name_in_a_download(path)) in book.uploads:
-            submission = _renamed(submission, str(known))
-        intake.arrivals.by_name(submission)
-        named.append(submission.name)
+        if (handed := parts.get(path)) and handed.name in book.uploads:
+            submission = handed.called(handed.name)
+        if submission.name not in named:
+            intake.arrivals.by_name(submission, path)
+            named.append(submission.name)
     intake.restore(options.restore)
     intake.take_times()
     intake.drop_extensions(options.drop_extension)
@@ -47,10 +48,3 @@ def take_in(options: Namespace, book: Book, stack: ExitStack) -> tuple[Intake, l
     intake.drop(options.drop)
     enrol(book)
     return intake, named
-
-
-def _renamed(submission: Submission, name: str) -> Submission:
-    def read() -> Files:
-        return under(name, {k.partition("/")[2]: v for k, v in submission.read().items()})
-
-    return Submission(name, read)

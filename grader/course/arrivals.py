@@ -18,6 +18,7 @@ from .store import digest_of
 OLDER_WORK = "Older work has come back"
 NEWER_WORK = "The worksheet shows newer work"
 UNREADABLE = "A later download could not be read"
+REMOVED = "The worksheet shows no submission"
 DRAFT = "A draft, not submitted"
 
 
@@ -28,8 +29,6 @@ class Arrivals:
         self._book = book
         self.new_work: list[Callable[[], Files]] = []
         """Whose files the record has yet to keep."""
-        self._downloaded: set[str] = set()
-        self._has_news = False
         # A worksheet may yet show either of these to have been the wrong choice.
         self._replaced: dict[str, Upload] = {}
         self._turned_away: dict[str, tuple[Upload, Submission]] = {}
@@ -37,8 +36,7 @@ class Arrivals:
     def from_download(self, source: Path, name: str, handed: Handed) -> None:
         submission, place = handed.called(name), str(source.resolve())
         new, old = self._read(submission, handed), self._book.uploads.get(name)
-        news = f"{new.fingerprint} {new.submitted} {new.attachment} {new.is_marked_late}"
-        self._downloaded.add(name)
+        news = _news_of(new)
         if old and _is_damaged(new) and not _is_damaged(old):
             old.doubts[UNREADABLE] = (
                 f"{one_line(source.name)}: {new.unreadable and new.unreadable[1]}"
@@ -63,7 +61,7 @@ class Arrivals:
         if _is_same_work(kept, new, submission):
             kept.last_downloaded = news
 
-    def by_name(self, submission: Submission) -> None:
+    def by_name(self, submission: Submission, path: Path) -> None:
         """Work that is named on the command line counts, whatever came before it."""
         name, old = submission.name, self._book.uploads.get(submission.name)
         new = self._read(
@@ -73,31 +71,34 @@ class Arrivals:
             self._confirm(old, new, submission, is_repeat=True)
             old.since = self._book.runs
         else:
-            self._put(name, new, submission)
-        self._book.uploads[name].runs.append(self._book.runs)
+            self._put(name, replace(new, is_named=True), submission)
+        kept = self._book.uploads[name]
+        kept.runs.append(self._book.runs)
+        for place in filter(path.resolve().is_relative_to, kept.seen_in):  # It was edited there.
+            kept.seen_in[place] = kept.last_downloaded = _news_of(new)
         self._undrop(name)
 
-    def from_worksheet(self, name: str, row: WorksheetRow) -> None:
-        upload = self._book.uploads[name]
+    def from_worksheet(self, name: str, row: WorksheetRow, *, is_repeat: bool) -> None:
+        upload, time = self._book.uploads[name], row.modified
         known, before = _time_of(upload), self._replaced.get(name)
-        if row.modified in upload.earlier_times or (
-            known and not _is_at_or_after(row.modified, known)
-        ):
-            return  # An old worksheet.
-        if before and row.modified and not _is_at_or_after(row.modified, _time_of(before)):
-            before.doubts[OLDER_WORK] = (
-                "A download came with a worksheet that is older than this work."
-            )
+        if before and time and not _is_at_or_after(time, _time_of(before)):
+            before.doubts[OLDER_WORK] = "A download came with a worksheet older than this work."
             self._book.uploads[name] = before
             return
-        if known and row.modified != known and name in self._turned_away:  # They went back to it.
+        if known and not (time or is_repeat) and row.status.lower().startswith("no submission"):
+            upload.doubts[REMOVED] = "It was taken back, or the worksheet is an old one."
+        is_of_other_work = time in upload.earlier_times and time != upload.earlier_work.get(
+            upload.fingerprint
+        )
+        if is_of_other_work or (known and not _is_at_or_after(time, known)):
+            return  # An old worksheet.
+        if known and time != known and name in self._turned_away:  # They went back to it.
             upload = self._put(name, *self._turned_away[name])
-        elif known and row.modified != known:
-            upload.earlier_times.append(known)
-            upload.doubts[NEWER_WORK] = f"It gives {row.modified}, and these files are of {known}."
-        if self._has_news and name in self._downloaded:  # So the download is a fresh one.
-            upload.doubts.pop(NEWER_WORK, None)
-        upload.doubts.pop(DRAFT, None)
+        elif time != known and (known or upload.is_named):
+            upload.earlier_times += filter(None, [known])
+            upload.doubts[NEWER_WORK] = f"It gives {time}, but no other files have come since."
+        for cause in (DRAFT, REMOVED):
+            upload.doubts.pop(cause, None)
         if re.search(r"(?i)\bdraft\b|not submitted|reopened", row.status):
             upload.doubts[DRAFT] = f'Moodle says "{one_line(row.status.partition(" - ")[0])}".'
         upload.worksheet = row
@@ -150,15 +151,20 @@ class Arrivals:
                 runs=[*old.runs],
                 seen_in=old.seen_in,
                 last_downloaded=old.last_downloaded,
-                earlier_fingerprints=[*old.earlier_fingerprints, old.fingerprint],
+                earlier_work=old.earlier_work | {old.fingerprint: its_time},
+                doubts={cause: why for cause, why in old.doubts.items() if cause == DRAFT},
                 earlier_times=[*old.earlier_times, *filter(None, [its_time])],
             )
-        self._book.uploads[name], self._has_news = new, True
+        self._book.uploads[name] = new
         self._undrop(name)
         return new
 
     def _undrop(self, name: str) -> None:
         self._book.dropped_work = [each for each in self._book.dropped_work if each != name]
+
+
+def _news_of(upload: Upload) -> str:
+    return f"{upload.fingerprint} {upload.submitted} {upload.attachment} {upload.is_marked_late}"
 
 
 def _time_of(upload: Upload) -> str:
@@ -184,4 +190,4 @@ def _is_same_work(old: Upload, new: Upload, submission: Submission) -> bool:
 def _is_earlier(new: Upload, old: Upload) -> bool:
     if (new.submitted and old.submitted) or (new.attachment and old.attachment):
         return old.is_later_than(new)
-    return new.fingerprint in old.earlier_fingerprints
+    return new.fingerprint in old.earlier_work

@@ -43,7 +43,10 @@ class Upload(Struct, kw_only=True, omit_defaults=True):
     worksheet: WorksheetRow | None = None
     earlier_times: list[str] = []
     """Those that worksheets gave for earlier work, and so cannot be this work's."""
-    earlier_fingerprints: list[str] = []
+    earlier_work: dict[str, str] = {}
+    """By fingerprint, each with the time that a worksheet gave for it."""
+    is_named: bool = False
+    """Staff gave these files, in place of those that were downloaded."""
     seen_in: dict[str, str] = {}
     """For each download, by its path: what it last held under this name."""
     last_downloaded: str = ""

@@ -17,7 +17,7 @@ from ..files import Files
 from ..submission.files import Entry, Submission, read_entries
 from .book import Platform
 from .dates import read_date
-from .items import Item, folder_items, zip_items
+from .items import Item, folder_items, item_at, zip_items
 from .names import label_of, safe_name
 from .roster import Directory, Person
 
@@ -102,11 +102,12 @@ def open_download(
         yield {each.name: each for each in found}
 
 
-def name_in_a_download(path: Path) -> str | None:
-    """What one student's folder or file from Moodle or Canvas is called in the class."""
-    item = Item(path.name, list, list if path.is_dir() else None)
-    found = _moodle(item) or _canvas(item, Directory([]))
-    return found.name if found else None
+def parts_of_a_download(paths: list[Path]) -> dict[Path, Handed]:
+    """Of these, the folders and files from Moodle or Canvas. One student's share a Handed."""
+    items = {path: item_at(path) for path in paths}
+    read = {p: each for p, i in items.items() if (each := _moodle(i) or _canvas(i, Directory([])))}
+    merged = {each.name: each for each in _merged(list(read.values()))}
+    return {path: merged[each.name] for path, each in read.items()}
 
 
 def _recognised(items: list[Item], roster: Directory, *, may_be_wrapped: bool) -> list[Handed]:

@@ -66,7 +66,8 @@ def _latest(names: list[str], uploads: dict[str, Upload]) -> tuple[list[str], li
     """Of one student's uploads: the latest, with any that came beside it, and the others."""
 
     def outranks(one: Upload, other: Upload) -> bool:
-        if {*one.runs} & {*other.runs}:  # They came together, so only taking one out settles it.
+        is_one_folder = one.platform == "plain" and one.seen_in.keys() & other.seen_in.keys()
+        if is_one_folder or {*one.runs} & {*other.runs}:  # The one that is still there counts.
             return max(one.runs) > max(other.runs)
         return one.is_later_than(other)
 

@@ -38,6 +38,7 @@ class Intake:
         book.runs += 1
         self.arrivals = Arrivals(book)
         self._worksheet: Table | None = None
+        self._is_repeat = False
 
     def forget(self, parts: Iterable[str]) -> None:
         book = self.book
@@ -51,7 +52,8 @@ class Intake:
         book, place = self.book, str(Path(table.name).resolve())
         self._worksheet = table if is_worksheet(table) else None
         content = fingerprint({"": msgspec.json.encode([table.header, table.rows])})
-        if book.rosters_seen.get(place) == content:
+        self._is_repeat = book.rosters_seen.get(place) == content
+        if self._is_repeat:
             return  # Running the first command again must not undo a roster that came after it.
         book.rosters_seen[place] = content
         book.roster = merged_people(book.roster or [], table)
@@ -96,7 +98,7 @@ class Intake:
                     modified=modified, status=table.value(rows[student.key], "status")
                 )
         for name, row in found.items():
-            self.arrivals.from_worksheet(name, row)
+            self.arrivals.from_worksheet(name, row, is_repeat=self._is_repeat)
 
     def add_extensions(self, path: Path) -> None:
         self.book.extensions = read_extensions(path, self.book, people_of(self.book))

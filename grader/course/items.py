@@ -33,14 +33,12 @@ def folder_items(folder: Path) -> list[Item]:
         for p in sorted(folder.iterdir())
         if not is_clutter(p.name) and not (p / RESULTS_MARK).exists()
     ]
-    return [
-        Item(
-            path.name,
-            partial(_entries, path),
-            partial(folder_items, path) if path.is_dir() else None,
-        )
-        for path in paths
-    ]
+    return list(map(item_at, paths))
+
+
+def item_at(path: Path) -> Item:
+    children = partial(folder_items, path) if path.is_dir() else None
+    return Item(path.name, partial(_entries, path), children)
 
 
 def _entries(path: Path) -> list[Entry]:
