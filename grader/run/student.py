@@ -102,7 +102,7 @@ class Conversation:
                 return self._decoder.decode(reply.value)
             if reply.edits:
                 shared.decode(reply.edits)
-            value = shared.decode(reply.value)
+            value = shared.identical(shared.decode(reply.value), reply.same_as, self._decoding[1])
             shared.edited()  # Those changes were the student's own.
             shared.watch(value)
             return value

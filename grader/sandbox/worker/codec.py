@@ -36,7 +36,10 @@ _PACKED = frozenset[type]([*_NUMBER_CODES, np.str_])
 _LEAVES = frozenset[type]([*_PLAIN, int])
 CHANGEABLE = frozenset[type]([list, dict, set, np.ndarray, Counter, defaultdict, OrderedDict])
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
-_BASES = {kind.__name__: kind for kind in (int, float, str, bytes, list, tuple, dict)}
+# A subclass of one of these arrives as a bare subclass of the same name.
+_BASES = frozenset[type](
+    [int, float, complex, Fraction, Decimal, np.float64, str, bytes, bytearray]
+) | {list, tuple, dict, set, frozenset, Counter, OrderedDict, defaultdict, deque}
 # As `id`, which would wake a worker's audit hook each time.
 _address = object.__hash__
 
@@ -103,7 +106,15 @@ def _subclass(name: str, base: type) -> type:
 
 
 def _subclassed(name: str, value: Any) -> Any:
-    return _subclass(name, _BASES[type(value).__name__])(value)
+    if type(value) not in _BASES:
+        raise ValueError("not a type to derive from")
+    return _converted(value, _subclass(name, type(value)))
+
+
+def _converted(value: Any, kind: type) -> Any:
+    if isinstance(value, defaultdict):
+        return kind(value.default_factory, value)
+    return kind(value, value.maxlen) if isinstance(value, deque) else kind(value)
 
 
 def _in_iso_format(kind: Any) -> Adapter:
@@ -313,13 +324,15 @@ class Encoder:
             return self._built(kind.__name__, ADAPTERS[kind].parts(value), leaves)
         if kind is Handle:
             return Ext(_HANDLE, self._serialise([value.number, value.type_name, value.operations]))
-        if isinstance(value, np.generic) and (data := arrays.as_bytes(np.asarray(value))):
+        base = next((each for each in kind.__mro__ if each in _BASES), None)
+        is_scalar = isinstance(value, np.generic) and base is not np.float64
+        if is_scalar and (data := arrays.as_bytes(np.asarray(value))):
             return Ext(_SCALAR, data)
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             return self._built("named tuple", [kind.__name__, kind._fields, list(value)], leaves)
-        if base := next((base for base in _BASES.values() if isinstance(value, base)), None):
+        if base:
             # It loses its own methods, __eq__ among them.
-            plain = str.__str__(value) if base is str else base(value)
+            plain = str.__str__(value) if base is str else _converted(value, base)
             return self._built("subclass", [kind.__name__, plain], leaves)
         return flatten(_nearest(value, self._keep), leaves)
 

@@ -105,6 +105,7 @@ class Executor:
             return
         reply.edits = self._shared.encode(edited) if (edited := self._shared.edited()) else b""
         reply.value = self._shared.encode(value)
+        reply.same_as = self._shared.earlier_number(value)
         self._shared.watch(value)
 
     def _is_reused(self, value: Any, given: list[Any]) -> bool:

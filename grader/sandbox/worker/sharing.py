@@ -22,12 +22,27 @@ class SharedValues:
         self._encoder, self._decoder = encoder, decoder
         self._memo = codec.Memo(is_trusted=is_trusted)
         self._watched: list[tuple[Any, bytes | None]] = []
+        self._results: list[tuple[Any, object]] = []
 
     def encode(self, value: Any) -> bytes:
         return self._encoder.encode(value, self._memo)
 
     def decode(self, data: bytes) -> Any:
         return self._decoder.decode(data, self._memo)
+
+    def earlier_number(self, result: Any) -> int | None:
+        """The worker's side. The codec keeps the identity only of what can be changed."""
+        found = next((n for n, (each, _) in enumerate(self._results) if each is result), None)
+        self._results.append((result, None))
+        return None if type(result) in codec.CHANGEABLE else found
+
+    def identical(self, result: Any, same_as: int | None, role: object) -> Any:
+        """The trusted side. An earlier result serves again only in the role that it had."""
+        if same_as is not None and 0 <= same_as < len(self._results):
+            earlier, its_role = self._results[same_as]
+            result = earlier if its_role == role else result
+        self._results.append((result, role))
+        return result
 
     def watch(self, *values: Any) -> None:
         kinds = list, dict, set, tuple, np.ndarray
