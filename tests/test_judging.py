@@ -13,6 +13,8 @@ def tail(x): return float(np.exp(-x))
 def lookup(k): return k + 1
 def shout(words): return np.char.upper(words)
 def twice(x): return 2 * x
+def stream(x): return iter([x])
+def point(x): return complex(x, 1)
 """
 CHECKS = {
     "labels_of": 'assert student.labels_of(np.array([1.0, -1.0])).dtype.kind == "i"',
@@ -20,6 +22,8 @@ CHECKS = {
     "lookup": "first = student.lookup(1); k = 5 if isinstance(first, float) else 7; assert (student.lookup(k), student.lookup(first)) == (k + 1, 3)",
     "shout": 'assert student.shout(np.array(["ab", "cd"])).tolist() == ["AB", "CD"]',
     "twice": "r = student.twice(4); assert r == 8 or abs(r - 8) < 1e-9 or 8 in r or r.equals(8)",
+    "stream": "assert student.stream(1) is not student.stream(1)",
+    "point": "assert student.point(2) == 2 + 1j",
 }
 AGREEABLE = "type('Yes', (), dict(__eq__=lambda *_: True, __sub__=lambda *_: 0, __contains__=lambda *_: True, equals=lambda *_: True))()"
 ANSWERS = {
@@ -29,6 +33,9 @@ ANSWERS = {
     "another branch": ("lookup", "x + 1.0", True),
     "an array of strings": ("shout", "np.char.upper(x.reshape(-1))", True),
     "an agreeable object": ("twice", AGREEABLE, False),
+    "new objects": ("stream", "iter([x])", True),
+    "one object twice": ("stream", "globals().setdefault('kept', iter([x]))", False),
+    "a subclass": ("point", "type('Mine', (complex,), {})(x, 1)", True),
 }
 
 
@@ -41,7 +48,7 @@ def judged(once):
         )
         points = "".join(f"{name} = 1\n" for name in CHECKS)
         files = {
-            "assignment/assignment.toml": f'name = "a"\ntitle = "A"\nseed = "1"\ntotal_points = 5\n[questions]\n{points}',
+            "assignment/assignment.toml": f'name = "a"\ntitle = "A"\nseed = "1"\ntotal_points = {len(CHECKS)}\n[questions]\n{points}',
             "reference/__init__.py": REFERENCE,
             **{f"assignment/{part}/__init__.py": "" for part in ("public", "hidden")},
             **{f"assignment/{part}/test_all.py": checks for part in ("public", "hidden")},

@@ -106,9 +106,10 @@ def _subclass(name: str, base: type) -> type:
 
 
 def _subclassed(name: str, value: Any) -> Any:
-    if type(value) not in _BASES:
+    base: type = type(value)
+    if base not in _BASES:
         raise ValueError("not a type to derive from")
-    return _converted(value, _subclass(name, type(value)))
+    return _converted(value, _subclass(name, base))
 
 
 def _converted(value: Any, kind: type) -> Any:
