@@ -51,7 +51,8 @@ def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
     calls, replies = [e.call for e in exchanges], [e.reply for e in exchanges]
     data = frozenset(conversation.kinds_of_call - conversation.kinds_with_objects)
     plan = replace(plan, first_call=calls[0], gives_data=data)
-    is_direct &= not conversation.kinds_with_objects  # Comparing an object makes further calls.
+    # Comparing an object makes further calls, and not every expected value can be stored.
+    is_direct &= not conversation.kinds_with_objects and len(expected) == len(replies)
     # A call that holds one of the reference's replies must never be sent ahead to a student.
     if (
         plan.changes_settings
@@ -189,7 +190,8 @@ def _noting(body: Any, expected: list[Any]) -> Callable[..., None]:
     """The same check, which also keeps each value that it expects."""
 
     def noting(got: Any, value: Any, *rest: Any, **options: Any) -> None:
-        expected.append(pickle.loads(pickle.dumps(value)))
+        with contextlib.suppress(pickle.PicklingError, AttributeError, TypeError):
+            expected.append(pickle.loads(pickle.dumps(value)))
         assert_close(got, value, *rest, **options)
 
     twin = FunctionType(body.__code__, {**body.__globals__, "assert_close": noting})
