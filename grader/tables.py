@@ -59,7 +59,7 @@ def read_table(path: Path, known_titles: Collection[str], wanted: str) -> Table:
         if "\0" in (text := decoded(path.read_bytes())):
             raise StaffError(f'{path} is not text. If it is a workbook, save it as "CSV UTF-8".')
         readings = [_rows(text, separator) for separator in ",;\t|"]
-    except (csv.Error, UnicodeError) as error:
+    except csv.Error as error:
         raise StaffError(f"{path} is not a CSV file ({error}).") from None
     candidates = [
         (

@@ -1,5 +1,6 @@
 """Small helpers for text that people read."""
 
+import logging
 import math
 import re
 from collections.abc import Iterable
@@ -39,7 +40,8 @@ def add_up(scores: Iterable[float]) -> float:
 
 
 def decoded(content: bytes) -> str:
-    """Text as Excel, Windows and macOS save it. Raises UnicodeError if it is cut off."""
-    from ftfy import guess_bytes
+    """Text as Excel, Windows and macOS save it."""
+    from bs4.dammit import UnicodeDammit
 
-    return guess_bytes(content)[0].removeprefix("\ufeff")
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

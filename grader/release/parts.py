@@ -5,7 +5,7 @@ from string import Template as Form
 from ..files import ENGINE
 
 REQUIREMENTS = """\
-ftfy>=6.2
+beautifulsoup4>=4.13
 hypothesis>=6.140,<7
 msgspec>=0.19
 numpy>=2.0

@@ -25,18 +25,11 @@ _IMAGE = re.compile(
 )
 
 
-def _markdown(content: bytes) -> str:
-    try:
-        return decoded(content)
-    except UnicodeError:  # An answer that is not found waits for a TA.
-        return ""
-
-
 def find_answers(files: Files, sources: list[Source], headings: Collection[str]) -> dict[int, str]:
     """Markdown by number, with its images inside. Where files differ, every version is kept."""
     documents = [[c for c in source.document.cells if not c.is_code] for source in sources]
     documents += [
-        [Cell(_markdown(content), is_code=False)]
+        [Cell(decoded(content), is_code=False)]
         for path, content in sorted(files.items())
         if path.lower().endswith((".md", ".markdown", "answers.txt", "answers.md.txt"))
     ]
