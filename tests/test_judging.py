@@ -14,6 +14,7 @@ def lookup(k): return k + 1
 def shout(words): return np.char.upper(words)
 def twice(x): return 2 * x
 def stream(x): return iter([x])
+def copied(x): return tuple(list(x))
 def point(x): return complex(x, 1)
 """
 CHECKS = {
@@ -23,6 +24,7 @@ CHECKS = {
     "shout": 'assert student.shout(np.array(["ab", "cd"])).tolist() == ["AB", "CD"]',
     "twice": "r = student.twice(4); assert r == 8 or abs(r - 8) < 1e-9 or 8 in r or r.equals(8)",
     "stream": "assert student.stream(1) is not student.stream(1)",
+    "copied": "pair = (1, 2); assert student.copied(pair) is not pair",
     "point": "assert student.point(2) == 2 + 1j",
 }
 AGREEABLE = "type('Yes', (), dict(__eq__=lambda *_: True, __sub__=lambda *_: 0, __contains__=lambda *_: True, equals=lambda *_: True))()"
@@ -35,6 +37,7 @@ ANSWERS = {
     "an agreeable object": ("twice", AGREEABLE, False),
     "new objects": ("stream", "iter([x])", True),
     "one object twice": ("stream", "globals().setdefault('kept', iter([x]))", False),
+    "its own argument": ("copied", "x[:]", False),
     "a subclass": ("point", "type('Mine', (complex,), {})(x, 1)", True),
 }
 

@@ -80,6 +80,7 @@ class Conversation:
         if shared := self.shared:
             changes["edited"] = shared.edited()
             shared.watch(*arguments, *keywords.values())
+            shared.note_arguments(*arguments, *keywords.values())
         call = encode_call(subject._target, operation, arguments, keywords, changes, shared)
         reply = self._send(call, not self.exchanges)
         self.exchanges.append(Exchange(call, reply))

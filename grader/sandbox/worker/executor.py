@@ -97,6 +97,8 @@ class Executor:
         """For a check that changes settings or shares values."""
         is_shared, reply.warnings = changes.pop("edited", None) is not None, []
         self._shared.edited()  # Those changes were the check's own.
+        if is_shared:
+            self._shared.note_arguments(*call[2], *call[3].values())
         with settings.applied(changes, reply.warnings) if changes else contextlib.nullcontext():
             value = self._apply(*call)
         if not is_shared:

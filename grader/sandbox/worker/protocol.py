@@ -138,7 +138,7 @@ class Reply(Struct, tag=True, array_like=True, omit_defaults=True, gc=False):
     """Earlier results that the call changed, where values are shared."""
     printed: str = ""
     same_as: int | None = None
-    """The number of an earlier result that is this very object, where values are shared."""
+    """Where values are shared: which argument or earlier result is this very object."""
     warnings: list[tuple[str, str]] | None = None
     """The class and text of each, where the check is listening for them."""
 

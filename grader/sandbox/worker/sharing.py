@@ -30,6 +30,10 @@ class SharedValues:
     def decode(self, data: bytes) -> Any:
         return self._decoder.decode(data, self._memo)
 
+    def note_arguments(self, *arguments: Any) -> None:
+        """Both sides, before a call, as one of them may come back as a result."""
+        self._results += [(each, None) for each in arguments]
+
     def earlier_number(self, result: Any) -> int | None:
         """The worker's side. The codec keeps the identity only of what can be changed."""
         found = next((n for n, (each, _) in enumerate(self._results) if each is result), None)
@@ -40,7 +44,10 @@ class SharedValues:
         """The trusted side. An earlier result serves again only in the role that it had."""
         if same_as is not None and 0 <= same_as < len(self._results):
             earlier, its_role = self._results[same_as]
-            result = earlier if its_role == role else result
+            is_argument = its_role is None and codec.fingerprint(earlier) == codec.fingerprint(
+                result
+            )
+            result = earlier if is_argument or its_role == role else result
         self._results.append((result, role))
         return result
 
