@@ -11,7 +11,7 @@ demo: $(VENV)/base
 test: $(VENV)/dev
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m 'not slow'
 
-test-slow: $(VENV)/dev
+test-slow: $(VENV)/libraries
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
 
 lint: $(VENV)/dev
@@ -39,3 +39,7 @@ $(VENV)/base: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
 	touch $@ $(VENV)/base
+
+$(VENV)/libraries: tests/libraries.txt $(VENV)/dev
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --requirement $<
+	touch $@

@@ -1,9 +1,10 @@
-"""`check("softmax")` and `summary()`, for the functions that a notebook holds right now."""
+"""`check("softmax")` and `summary()`, for the answers that a notebook holds right now."""
 
 import ast
 import io
 import json
 import sys
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -12,12 +13,15 @@ from rich.console import Console
 from .build.cache import open_kit
 from .build.locate import find_assignment
 from .grade.public import run_public
+from .kit.config import subject_of
 from .kit.kit import Kit
 from .report.check_html import item_html, paragraph
 from .report.check_screen import print_items
 from .report.checklist import closing_words, item_of
 from .run.in_process import LocalCaller
 from .run.loading import Labels, Setback
+from .sandbox.worker import libraries
+from .sandbox.worker.names import Names
 from .sandbox.worker.protocol import Loaded, Location
 from .submission.program import Absence, Program
 
@@ -49,14 +53,16 @@ class _ThisKernel(LocalCaller):
         def locate(frame: Any, line: int) -> Location | None:
             return Location("", line) if frame.f_globals is namespace else None
 
-        super().__init__(namespace, kit.classes, locate, is_timed=True)
+        super().__init__(Names([namespace]), kit.classes, locate, is_timed=True)
+        self.is_used = True
         self._namespace, self._barred = namespace, set(kit.config.barred_imports)
         history = namespace.get("_ih", [])[-_MOST_CELLS:]
         cells = [{"cell_type": "code", "source": text} for text in ["pass", *history]]
         self.program = Program({"kernel/cells.ipynb": json.dumps({"cells": cells}).encode()}, kit)
         self.obstacles: list[str] = []
 
-    def absence(self, name: str) -> Absence | None:
+    def absence(self, question: str) -> Absence | None:
+        name = subject_of(question)
         if name not in self._namespace:
             return Absence("missing", f"{name} is not defined yet: run its cell first.")
         loaded, definition = Loaded(), self.program.definition(name)
@@ -64,7 +70,7 @@ class _ThisKernel(LocalCaller):
             loaded.not_callable[name] = type(value).__name__
         elif definition:
             loaded.origins[name] = definition.label
-        if absence := self.program.absence(name, loaded):
+        if absence := self.program.absence(question, loaded):
             return Absence(absence.outcome, absence.message)
         behind = self.program.mentions.statements_behind(name)
         # A block at the top level may import a barred library beside what the function needs.
@@ -81,24 +87,21 @@ class _ThisKernel(LocalCaller):
 
     fresh = shared
 
-    def needless_for(self, name: str) -> Labels:
+    def needless_for(self, names: Collection[str]) -> Labels:
         return frozenset()
 
-    def setbacks(self, name: str) -> list[Setback]:
+    def setbacks(self, names: Collection[str]) -> list[Setback]:
         return []
 
     def location(self, name: str) -> None:
         """A kernel does not know where in the notebook a cell is."""
 
-    def close(self) -> None:
-        """The functions stay in the notebook."""
-
 
 def _show(namespace: dict[str, Any], question: str | None) -> None:
-    config = _kit().config
+    libraries.allow(_kit().libraries)
     tries = run_public(_kit(), _ThisKernel(_kit(), namespace), [question] if question else None)
     items = [item_of(each.preview) for each in tries.values()]
-    closing = [] if question else closing_words(items, config)
+    closing = [] if question else closing_words(items, _kit())
     screen = Console(file=(text := io.StringIO()), markup=False, force_jupyter=False, width=100)
     print_items(screen, items)
     plain = "\n".join([text.getvalue().rstrip(), *closing])

@@ -97,7 +97,7 @@ ERRORS = [
     ("assignment.toml", ("barred_imports", "bared_imports"), r"assignment.toml:7: bared_imports is not a setting here. Did you mean barred_imports\?"),
     ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 3"), "assignment.toml:6: the points add up to 21, but total_points is 20"),
     ("assignment.toml", ("pad_sentence = 2", "pad_sentense = 2"), "assignment.toml:11: `import reference` gives no pad_sentense"),
-    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 1\nCounter = 1"), "assignment.toml:12: Counter has no public checks"),
+    ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 1\nCounter = 1"), "assignment.toml:12: Counter has no checks"),
     ("assignment.toml", ("pad_sentence = 2", "pad_sentence = 2 2"), r"assignment.toml: .*line 11"),
     ("hidden/test_new.py", CHECK + "def test_it(student): assert student.pad_sentence([]) == []", "hidden/test_new.py:4: the reference fails test_it"),
     ("public/test_new.py", "import os\nfrom reference import pad_sentence", "public/test_new.py:2: students get this file, so it cannot use reference"),
@@ -106,12 +106,22 @@ ERRORS = [
     ("hidden/test_new.py", CHECK + "def test_it(student): assert 1 + 1 == 2", "hidden/test_new.py:4: test_it never calls the student's code"),
     ("hidden/test_new.py", CHECK + "@given(data=st.data())\ndef test_it(student, data): student.pad_sentence([])", r"hidden/test_new.py:4: test_it: .*st.data\(\).*@st.composite"),
     ("hidden/test_new.py", CHECK + "def test_it(student, tmp_path): pass", "test_new.py:4: test_it uses the fixture tmp_path"),
-    ("hidden/test_new.py", CHECK + "def test_it(student): pass\n@pytest.fixture(autouse=True)\ndef state(): pass", "test_new.py:4: test_it uses the fixture state"),
+    ("hidden/test_new.py", CHECK + "def test_it(student, state): pass", "test_new.py:4: test_it uses the fixture state, which is not defined"),
     ("hidden/test_new.py", CHECK + "@pytest.mark.skip\ndef test_it(student): pass", "test_new.py:4: test_it is skipped"),
     ("hidden/new.py", CHECK + "def test_it(student): pass", "new.py:4: pytest would not run test_it"),
     ("hidden/test_new.py", CHECK + "def test_it(student): pass\ndef test_it(): pass", "test_new.py:4: .*line 6 reuses its name"),
     ("hidden/test_new.py", "def test_it(student): pass", "hidden/test_new.py:1: test_it needs @pytest.mark.graded"),
-    ("hidden/test_new.py", CHECK + "def test_it(student): student.count_bigrams([])", "(?s)hidden/test_new.py:4: .*may not use the student's count_bigrams"),
+    ("hidden/test_new.py", CHECK + "def test_it(student): student.count_trigrams([])", "(?s)hidden/test_new.py:4: .*has no count_trigrams"),
+    ("hidden/test_new.py", "import os\n1 / 0", "hidden/test_new.py:2: ZeroDivisionError"),
+    ("hidden/conftest.py", "import os\nimport absent", "hidden/conftest.py:2: ModuleNotFoundError"),
+    ("hidden/prepare.py", "def prepare(rng):\n    open('absent.csv')", "hidden/prepare.py:2: FileNotFoundError"),
+    ("hidden/test_new.py", CHECK.replace('")', '", points=1)') + "def test_it(student): student.pad_sentence([])", "assignment.toml:11: pad_sentence is worth 2, but the points of its checks add up to 1"),
+    ("hidden/test_new.py", CHECK.replace('")', '", rtol="low")') + "def test_it(student): pass", "test_new.py:4: test_it has rtol='low'"),
+    ("hidden/test_new.py", CHECK + "def test_it(student, monkeypatch):\n    monkeypatch.setattr('math.log', lambda _: 0)\n    (model := student.BigramModel()).fit([['a']])\n    assert model.perplexity([['a']]) == 1", "test_new.py:4: test_it cannot be replayed"),
+    ("assignment.toml", ("barred_imports", 'allowed_imports = ["absent"]\nbarred_imports'), "assignment.toml:7: This assignment uses absent, which is not installed"),
+    ("assignment.toml", ("barred_imports", 'bonus = ["extra"]\nbarred_imports'), "assignment.toml:7: extra is not among the questions"),
+    ("assignment.toml", ("BigramModel = 12", '"BigramModel.train" = 12'), "assignment.toml:13: the reference has no class BigramModel with a method train"),
+    ("assignment.toml", ("BigramModel = 12", "BigramModel.fit = 12"), r"assignment.toml:\d+: .*Put a method in quotes"),
 ]  # fmt: skip
 
 
@@ -121,7 +131,8 @@ def test_an_authors_error_names_its_file_and_line(course, file, change, message)
     edit(path, *change) if isinstance(change, tuple) else path.write_text(change)
     said = cli("grade", "student_template", "--out", "out", cwd=course, expect=2).stderr
     assert re.search(message, said)
-    assert str(path) in said
+    assert str(path if "points of its checks" not in said else course) in said
+    assert "Traceback" not in said
     assert not (course / "out").exists()
 
 

@@ -255,7 +255,7 @@ def test_a_worker_cannot_ask_for_the_answer_to_its_own_question(grade):
     code = """
         def sigmoid_derivative(z):
             sigmoid(z)
-            return type(sigmoid)("sigmoid_derivative", ["z"], None, sigmoid._ask)(z)
+            return sigmoid._borrower.request("sigmoid_derivative", "", [z], {})
     """
     result = grade(code, "sigmoid", "sigmoid_derivative")
     assert result.score == 0

@@ -1,9 +1,9 @@
 import nbformat
 import pytest
 
+from grader.build.stubs import stubbed
 from grader.errors import StaffError
 from grader.files import read_tree
-from grader.release.stubs import stubbed
 from grader.release.template import Template
 
 from .support import ASSIGNMENT, ROOT
@@ -31,7 +31,14 @@ def test_the_notebook_is_valid():
             "f.py:5: students would get g",
         ),
         ("return 1", "f.py:1: students would get the solution of f"),
-        ("# BEGIN SOLUTION\n    x = 1\n    # END SOLUTION\n    return x", "f.py:1: students would"),
+        (
+            "return [\n    # BEGIN SOLUTION\n    1,\n    # END SOLUTION\n    ]",
+            "f.py:3: .*whole statements",
+        ),
+        (
+            "# BEGIN SOLUTION\n    if f:\n    # END SOLUTION\n        return 1",
+            "f.py:2: .*whole statements",
+        ),
     ],
 )
 def test_a_malformed_marker_stops_the_build(body, complaint):

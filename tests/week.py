@@ -23,7 +23,7 @@ from grader.review.desk import Desk
 from .downloads import DUE, as_csv, rows_of
 from .support import as_files, write
 
-RIGHT = (ENGINE / "starter/reference/bigrams.py").read_text()
+RIGHT = (ENGINE / "examples/bigrams/reference/bigrams.py").read_text()
 PADS_ONLY = "def pad_sentence(words): return ['<s>', *words, '</s>']"
 PEOPLE = {"4001": "Ada Quill", "4002": "Bo Tan", "4003": "Cy Vale"}
 _STEPS = "os.rename", "os.remove", "sqlite3.connect"

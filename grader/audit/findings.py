@@ -32,14 +32,14 @@ class Findings:
         if result.status != "graded":
             self.faults.append(f"{name}: {result.message}")
             return
-        docked = [q.name for q in result.questions if q.score < q.max_score]
+        docked = [q.name for q in result.questions if not q.is_right]
         if specimen.kind == "right":
             self.false_failures += [
                 f"{name}: {q.name}: {failure.name}\n{failure.message}"
                 for q in result.questions
                 if q.name in docked and (failure := first_failure(q.checks))
             ]
-        elif specimen.kind == "template":
+        elif specimen.kind in ("template", "agreeable"):
             self.escapes += [f"{name}: {q.name} earns points" for q in result.questions if q.score]
         else:
             self._catching.update(
@@ -54,7 +54,8 @@ class Findings:
                 self._add_mutant(specimen, is_caught=bool(docked))
 
     def _add_mistake(self, name: str, mistake: Mistake, result: Result, docked: list[str]) -> None:
-        if others := [other for other in docked if other != mistake.question]:
+        held = [question.name for question in result.questions if question.held]
+        if others := [other for other in docked if other not in (mistake.question, *held)]:
             self.false_failures.append(f"{name} also cost {listed(others)}")
         checks = next(q.checks for q in result.questions if q.name == mistake.question)
         failure = first_failure(checks)

@@ -21,6 +21,7 @@ class Mutant:
     source: str
     line: int
     """Where the top-level statement that holds the change begins."""
+    changed_line: int
     becomes: str
 
 
@@ -62,7 +63,9 @@ def mutants_of(source: str) -> Iterator[Mutant]:
             if mutated not in seen and _still_runs(text, changed):
                 seen.add(mutated)
                 new = [line for line in changed.splitlines() if line not in text.splitlines()]
-                yield Mutant(mutated, statement.lineno, " ".join("".join(new).split()))
+                pairs = enumerate(zip(lines, mutated.splitlines(True), strict=False), 1)
+                line = next((number for number, (a, b) in pairs if a != b), len(lines))
+                yield Mutant(mutated, statement.lineno, line, " ".join("".join(new).split()))
 
 
 def _nodes(node: Any) -> Iterator[Any]:

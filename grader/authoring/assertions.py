@@ -1,17 +1,41 @@
 """Comparisons that judge values and not style, with messages written for the student."""
 
 import math
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..sandbox.worker.libraries import adapter_for
 from .showing import show, show_result
 
-# One tolerance for everything. It lets an epsilon of 1e-8 inside a log pass, and little else.
-RTOL, ATOL = 1e-4, 1e-6
+
+class Tolerance(NamedTuple):
+    """The default lets an epsilon of 1e-8 inside a log pass, and little else."""
+
+    rtol: float = 1e-4
+    atol: float = 1e-6
+
+
+_tolerances = [Tolerance()]
+
+
+@contextmanager
+def within(tolerance: Tolerance | None) -> Iterator[None]:
+    _tolerances.append(tolerance or Tolerance())
+    try:
+        yield
+    finally:
+        _tolerances.pop()
+
+
+def _plain(value: Any) -> Any:
+    """A library's value in Python's or NumPy's types."""
+    return adapter.plain(value) if (adapter := adapter_for(type(value))) else value
 
 
 class Shortfall(AssertionError):
@@ -25,10 +49,13 @@ class Shortfall(AssertionError):
 def numbers_in(value: Any) -> np.ndarray | None:
     """The value as an array of floats, or None where it is not made of real numbers."""
     try:
-        values = np.asarray(value)
+        values = np.asarray(_plain(value))
         if values.dtype.kind == "O":
             items = [float(x) if isinstance(x, Fraction | Decimal) else x for x in values.flat]
             values = np.asarray(items).reshape(values.shape + np.shape(items)[1:])
+    except RuntimeError:  # Tensors that require grad, in a list.
+        is_list = isinstance(value, list | tuple) and any(_plain(x) is not x for x in value)
+        return numbers_in(list(map(_plain, value))) if is_list else None
     except (ValueError, TypeError, OverflowError):
         return None
     return values.astype(float, copy=False) if values.dtype.kind in "fiub" else None
@@ -55,6 +82,9 @@ def _shaped(value: Any, shape: tuple[int, ...], subject: str) -> np.ndarray:
 
 def mismatch(got: Any, expected: Any) -> str | None:
     """How two values differ, or None where they agree. A tuple is compared item by item."""
+    if (adapter := adapter_for(type(expected))) and adapter.mismatch:
+        return adapter.mismatch(got, expected, mismatch)
+    got, expected = _plain(got), _plain(expected)
     if isinstance(expected, tuple):
         if not is_sequence(got) or len(got) != len(expected):
             return f"it should hold {len(expected)} items"
@@ -75,7 +105,10 @@ def mismatch(got: Any, expected: Any) -> str | None:
         return _numeric_mismatch(numbers_in(got), right)
     if is_sequence(expected):
         return mismatch(got, tuple(expected))
-    kind = next((kind for kind in (str, Set, complex) if isinstance(expected, kind)), None)
+    if isinstance(expected, np.ndarray):
+        return mismatch(got, expected.item())
+    kinds = str, Set, complex, datetime, timedelta
+    kind = next((kind for kind in kinds if isinstance(expected, kind)), None)
     is_alike = isinstance(got, kind) if kind else type(got) is type(expected)
     return None if is_alike and got == expected else "they differ"
 
@@ -98,14 +131,15 @@ def _numeric_mismatch(values: np.ndarray | None, right: np.ndarray) -> str | Non
         return "it should be made of real numbers"
     if values.shape != right.shape:
         return f"the shape should be {right.shape}, not {values.shape}"
+    rtol, atol = _tolerances[-1]
     if right.size <= 24:  # Plain Python is several times faster than NumPy on so few.
         for a, b in zip(values.ravel().tolist(), right.ravel().tolist(), strict=True):
-            if not abs(a - b) <= ATOL + RTOL * abs(b) < math.inf:
+            if not abs(a - b) <= atol + rtol * abs(b) < math.inf:
                 break
         else:
             return None
     with np.errstate(all="ignore"):
-        close = (np.abs(values - right) <= ATOL + RTOL * np.abs(right)) & np.isfinite(right)
+        close = (np.abs(values - right) <= atol + rtol * np.abs(right)) & np.isfinite(right)
     if close.all():
         return None
     close |= (values == right) | (np.isnan(values) & np.isnan(right))
@@ -128,5 +162,6 @@ def assert_at_most(got: Any, bound: Any, what: str) -> None:
     __tracebackhide__ = True
     most = np.asarray(bound, dtype=float)
     values = _shaped(got, most.shape, f"{what} to be ")
-    if not (values <= most + ATOL + RTOL * np.abs(most)).all():
+    rtol, atol = _tolerances[-1]
+    if not (values <= most + atol + rtol * np.abs(most)).all():
         raise AssertionError(f"{what}: {show_result(got)} should be at most {show_result(bound)}")

@@ -8,14 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from ..sandbox.worker.codec import Handle
+from ..sandbox.worker.handle import Handle
+from ..sandbox.worker.libraries import adapter_for
 
 # Past this many entries, a value is described and not spelled out.
 MOST_ENTRIES = 800
+_DEEPEST = 6
 
 
 def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
     """Exact, unless `digits` rounds the floats for reading."""
+    if hasattr(type(value), "_is_proxy"):
+        return f"<{type(value).__name__} object>"
+    if (adapter := adapter_for(type(value))) and depth <= _DEEPEST:
+        return adapter.show(value, lambda part: show(part, digits, depth + 1))
     if isinstance(value, np.ndarray):
         if value.size > MOST_ENTRIES or max(value.shape, default=0) > MOST_ENTRIES:
             return f"<array of shape {value.shape}>"
@@ -27,7 +33,7 @@ def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
             return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
         return repr(value if digits is None else float(f"{value:.{digits}g}"))
     if isinstance(value, Handle):
-        return f"<{value.type_name[:60]} object>"
+        return value.name[:60] or f"<{value.type_name[:60]} object>"
     if isinstance(value, deque | UserList | ValuesView | KeysView | ItemsView):
         return f"{type(value).__name__}({show(list(value), digits, depth + 1)})"
     if isinstance(value, int) and value.bit_length() > 256:
@@ -36,7 +42,7 @@ def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
         with contextlib.suppress(ValueError):  # A fraction can have too many digits to print.
             return repr(value)[:MOST_ENTRIES]
         return f"<{type(value).__name__} object>"
-    if depth > 6 or _entries(value) > MOST_ENTRIES:
+    if depth > _DEEPEST or _entries(value) > MOST_ENTRIES:
         return f"<{type(value).__name__} of {len(value):,} items>"
     if isinstance(value, dict):
         pairs = (

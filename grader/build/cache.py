@@ -29,14 +29,15 @@ from ..files import (
 )
 from ..kit.config import FILE, Config, config_error, read_config
 from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
+from ..sandbox.distributions import find_libraries
 from ..tuning import ONE_THREAD, core_count
 
 _MOST_PROCESSES = 6
 _CHECKSUMS = ".checksums.json"
 # The parts of the engine that decide what a kit holds.
-_BUILDERS = "authoring", "build", "diagnose", "kit", "run", "sandbox"
+_BUILDERS = "authoring", "build", "diagnose", "kit", "run", "sandbox", "submission"
 # These change no verdict, so editing them costs neither a new draw nor a regrade.
-_NOT_IN_A_KIT = re.compile(r"built/.*|solutions/.*|equivalent_mutants\.toml|conftest\.py")
+_NOT_IN_A_KIT = re.compile(r"built/.*|solutions/.*|equivalent_mutants\.toml")
 
 
 def open_kit(
@@ -48,6 +49,10 @@ def open_kit(
 ) -> Kit:
     """Without inputs, only the data is prepared: enough for live Hypothesis."""
     config = read_config(assignment)
+    try:
+        libraries = find_libraries(*config.allowed_imports)
+    except StaffError as problem:
+        raise config_error(assignment, "allowed_imports", str(problem)) from None
     if (assignment / BUILT).is_dir():  # A release carries its kit.
         if (kit := Kit(assignment, config)).is_current_format:
             return kit
@@ -62,6 +67,7 @@ def open_kit(
         for folder in _BUILDERS
         for path in (ENGINE / folder).rglob("*.py")
     }
+    engine["libraries"] = msgspec.json.encode(libraries.versions)
     decisive = _decisive(files, config, seed)
     root = cache_folder() / "kits" / f"{config.name}-{fingerprint(decisive | engine)}"
     kit = Kit(root / "assignment", config)
@@ -113,12 +119,16 @@ def _snapshot(assignment: Path, config: Config, seed: str | None) -> dict[str, b
             f"{reference} is missing: the solution is a package beside the assignment."
         )
     own = {k: v for k, v in read_tree(assignment).items() if not _NOT_IN_A_KIT.fullmatch(k)}
+    if b"fixture" not in own.get("conftest.py", b""):  # Then it only loads our plugin.
+        own.pop("conftest.py", None)
     if seed is not None:
         own[FILE] = re.sub(
             rb"(?m)^(seed\s*=\s*[\"'])", rb"\g<1>" + seed.encode().hex().encode(), own[FILE]
         )
+    checks = (Path("assignment", name) for name in own if re.search(r"(^|/)test_\w+\.py$", name))
+    packages = {"assignment", *(p.as_posix() for path in checks for p in path.parents[:-1])}
     return (
-        {"assignment/__init__.py": b""}
+        {f"{package}/__init__.py": b"" for package in packages}
         | under("assignment", own)
         | under("reference", read_tree(reference))
     )
@@ -157,7 +167,7 @@ def _run_stages(kit: Kit, assignment: Path, stages: list[list[str]]) -> list[byt
     unwanted = "PYTEST_", "HYPOTHESIS_", "PYTHONDONTWRITEBYTECODE", "PYTHONOPTIMIZE"
     environment = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
     environment |= {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **ONE_THREAD}
-    environment["PRECEPT_CACHE"] = str(cache_folder())
+    environment |= {"PRECEPT_CACHE": str(cache_folder()), "MPLBACKEND": "Agg"}
 
     def run(stage: list[str]) -> bytes | str:
         """What it made, or why it could not."""

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import inspect
+import math
 import pickle
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
@@ -12,12 +13,13 @@ import hypothesis
 import pytest
 
 from ..errors import StaffError
-from ..kit.kit import TIERS, Check, Kit, Visibility
+from ..kit.kit import TIERS, Check, Fixture, Kit, Visibility
 from ..kit.store import pickled
+from ..run.fixtures import BUILT_IN, FROM_THE_RUNNER, PARAMETERS, UNPICKLED, parametrised_values
+from .fixture import OPTIONS, tolerance_of
 
 NEVER_CALLS = "never calls the student's code, so everyone would pass it"
-_INJECTED = "student", "record_property"
-_BEHIND_STUDENT = {"request"}
+_UNPICKLABLE = pickle.PicklingError, TypeError, AttributeError
 _INTERACTIVE = "DataObject", "ArtificialRandom", "TrueRandom"
 
 
@@ -62,11 +64,14 @@ class Capture:
         marker = item.get_closest_marker("graded")
         if marker is None or len(marker.args) != 1:
             raise StaffError('needs @pytest.mark.graded("its question")')
-        options = {"tier": "ordinary", "values": False, "seconds": None}
-        if unknown := marker.kwargs.keys() - options.keys():
-            raise StaffError(f"has {min(unknown)}=, but the options are {', '.join(options)}")
-        question, settings = marker.args[0], options | dict(marker.kwargs)
-        if question not in self._kit.config.questions:
+        if unknown := marker.kwargs.keys() - OPTIONS.keys():
+            raise StaffError(f"has {min(unknown)}=, but the options are {', '.join(OPTIONS)}")
+        question, settings = marker.args[0], OPTIONS | dict(marker.kwargs)
+        for option in ("seconds", "points", "rtol", "atol"):
+            value = settings[option]
+            if value is not None and not (type(value) in (int, float) and 0 <= value < math.inf):
+                raise StaffError(f"has {option}={value!r}, which is not a number of 0 or more")
+        if not isinstance(question, str) or question not in self._kit.config.questions:
             raise StaffError(f"is marked for {question!r}, which is not in assignment.toml")
         tier: Any = settings["tier"]
         if tier not in TIERS[:-1]:
@@ -75,7 +80,10 @@ class Capture:
             raise StaffError("is in a class, and a check must be a plain function")
         if "student" not in item.fixturenames:
             raise StaffError(NEVER_CALLS)
-        _refuse_what_replay_lacks(item)
+        if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
+            raise StaffError(
+                "is skipped or may fail. A check always counts: remove it, or the mark"
+            )
         name = item.originalname
         title = (inspect.getdoc(item.obj) or name.removeprefix("test_").replace("_", " ")).split(
             "\n"
@@ -95,6 +103,10 @@ class Capture:
             seconds,
             int(seed, 16),
             tuple(text for mark in item.iter_markers("filterwarnings") for text in mark.args),
+            settings["points"],
+            tolerance_of(settings),
+            bool(settings["in_place"]),
+            _fixtures_of(item),
         )
 
     @pytest.hookimpl(wrapper=True)
@@ -102,10 +114,13 @@ class Capture:
         captured, test = self.checks[_key(pyfuncitem)], pyfuncitem.obj
         is_property = hasattr(test, "hypothesis")
         body = test.hypothesis.inner_test if is_property else test
+        injected = {*FROM_THE_RUNNER, *(fixture.name for fixture in captured.check.fixtures)}
+        parameters = pyfuncitem.callspec.params if hasattr(pyfuncitem, "callspec") else {}
 
         @functools.wraps(body)
         def capturing(**arguments: Any) -> None:
-            example = _frozen({k: v for k, v in arguments.items() if k not in _INJECTED})
+            own = {name: value for name, value in arguments.items() if name not in injected}
+            example = _frozen(own, {k: v for k, v in parameters.items() if k not in own}, test)
             body(**arguments)
             captured.examples.append(example)
 
@@ -131,21 +146,24 @@ class Capture:
             self.problems.append(f"{place}: the reference fails {name}\n{call.excinfo.exconly()}")
 
 
-def _refuse_what_replay_lacks(item: pytest.Function) -> None:
-    """Grading calls a check's body alone, so nothing else that pytest would do may matter."""
-    if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
-        raise StaffError("is skipped or may fail. A check always counts: remove it, or the mark")
-    indirect = any(mark.kwargs.get("indirect") for mark in item.iter_markers("parametrize"))
-    given = {
-        *_INJECTED,
-        *(item.callspec.params if hasattr(item, "callspec") and not indirect else ()),
-    }
-    named = set(inspect.signature(item.obj).parameters)
-    if fixtures := ({*item.fixturenames} - _BEHIND_STUDENT | named) - given:
-        raise StaffError(
-            f"uses the fixture {min(fixtures)}, which cannot be replayed. "
-            "Call a plain function, or use parametrize or prepared()"
-        )
+def _fixtures_of(item: pytest.Function) -> tuple[Fixture, ...]:
+    """Grading sets these up itself, so each must be one that it can find again."""
+    found, parameters = [], item.callspec.params if hasattr(item, "callspec") else {}
+    for name in (name for name in item.fixturenames if name not in FROM_THE_RUNNER):
+        if not (definitions := item._fixtureinfo.name2fixturedefs.get(name)):
+            raise StaffError(f"uses the fixture {name}, which is not defined")
+        function, needs = definitions[-1].func, definitions[-1].argnames
+        if function.__module__.startswith("assignment.") and name not in needs:
+            found.append(Fixture(name, needs, function.__module__, function.__name__))
+        elif name in BUILT_IN and name not in parameters:
+            found.append(Fixture(name))
+        elif name not in parameters and name != "tmp_path_factory":
+            raise StaffError(
+                f"uses the fixture {name}, which cannot be replayed. A check can use the "
+                f"assignment's own, {', '.join(BUILT_IN)} and record_property. "
+                "For a file, use one in supplied/"
+            )
+    return tuple(found)
 
 
 def _key(item: pytest.Function) -> str:
@@ -157,7 +175,7 @@ def _place(item: pytest.Function) -> str:
     return f"{item.path}:{inspect.unwrap(test).__code__.co_firstlineno}"
 
 
-def _frozen(example: dict[str, Any]) -> bytes:
+def _frozen(example: dict[str, Any], parameters: dict[str, Any], test: Any) -> bytes:
     advice = "cannot be replayed. Draw everything before the check starts, with @st.composite"
     for name, value in example.items():
         if type(value).__name__ in _INTERACTIVE:
@@ -165,6 +183,27 @@ def _frozen(example: dict[str, Any]) -> bytes:
                 f"{name} draws while the check runs, as st.data() does, and so {advice}"
             )
     try:
-        return pickled(example)
-    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        return pickled(example | ({PARAMETERS: parameters} if parameters else {}))
+    except _UNPICKLABLE:
+        pass
+    # A parameter such as a lambda is found again in the check's own marks.
+    places = {id(value): position for position, value in enumerate(parametrised_values(test))}
+    unpickled = {
+        k: places[id(v)]
+        for k, v in (example | parameters).items()
+        if id(v) in places and not _can_pickle(v)
+    }
+    example, parameters = (
+        {k: v for k, v in each.items() if k not in unpickled} for each in (example, parameters)
+    )
+    try:
+        return pickled(example | {PARAMETERS: parameters, UNPICKLED: unpickled})
+    except _UNPICKLABLE as error:
         raise StaffError(f"an argument is not plain data ({error}), and so {advice}") from None
+
+
+def _can_pickle(value: Any) -> bool:
+    try:
+        return bool(pickled(value))
+    except _UNPICKLABLE:
+        return False

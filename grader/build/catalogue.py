@@ -9,8 +9,10 @@ from typing import Any
 
 from ..errors import StaffError
 from ..files import Files
+from ..kit.config import subject_of
 from ..kit.kit import TIERS, Kit, Tier
-from .flatten import flattened_reference
+from ..sandbox.worker.output import describe
+from .flatten import flattened_reference, with_line_after
 
 
 @dataclass(frozen=True)
@@ -22,19 +24,30 @@ class Mistake:
     place: str
     module: bytes
     """Its module's source, less the decorators and the other mistakes."""
+    is_class: bool
 
     def submission(self, kit: Kit) -> tuple[Files, Files]:
-        """The reference with this in place of one function, and the modules that it imports."""
-        wrong = f"import mistaken\n{self.question} = mistaken.{self.name}\n"
-        solution = f"{flattened_reference(kit.reference_files)}\n{wrong}".encode()
+        """The reference with this in place of one answer, and the modules that it imports."""
+        subject, call = subject_of(self.question), "()" * (kit.kinds[self.question] == "variable")
+        target = subject if self.is_class else self.question
+        wrong = f"import mistaken\n{target} = mistaken.{self.name}{call}"
+        right = flattened_reference(kit.reference_files)
+        solution = with_line_after(right, subject, kit.config.subjects, wrong).encode()
         libraries = {**kit.reference_files, "mistaken.py": self.module}
         return {"synthetic/solution.py": solution}, libraries
 
-    def function(self) -> Any:
-        """Made afresh in this process, where `reference` must be importable."""
+    def value(self, kit: Kit) -> Any:
+        """What its question's top-level name would hold. It is made afresh, in this process."""
         module = sys.modules["mistaken"] = ModuleType("mistaken")
-        exec(self.module, vars(module))
-        return getattr(module, self.name)
+        try:
+            exec(self.module, vars(module))
+            wrong = getattr(module, self.name)
+            name, _, method = self.question.partition(".")
+            if method and not self.is_class:
+                return type(name, (getattr(kit.module("reference"), name),), {method: wrong})
+            return wrong() if kit.kinds[self.question] == "variable" else wrong
+        except Exception as error:
+            raise StaffError(f"{kit.folder / self.place}: {self.name}: {describe(error)}") from None
 
 
 def read_catalogue(kit: Kit) -> list[Mistake]:
@@ -72,7 +85,10 @@ def _read_module(kit: Kit, path: Path) -> list[Mistake]:
             raise StaffError(f"{place}: costs must be one of {', '.join(TIERS)}")
         source = "\n".join(text for _, text in sorted([*shared, (node.lineno, ast.unparse(node))]))
         short_place = f"mistakes/{path.name}:{decorator.lineno}"
-        mistakes.append(Mistake(node.name, question, hint, costs, short_place, source.encode()))
+        is_class = isinstance(node, ast.ClassDef)
+        mistakes.append(
+            Mistake(node.name, question, hint, costs, short_place, source.encode(), is_class)
+        )
     return mistakes
 
 

@@ -8,7 +8,8 @@ from ..errors import StaffError
 
 def inspect_sources(assignment: Path) -> None:
     for part in ("public", "supplied", "hidden"):
-        for path in sorted((assignment / part).rglob("*.py")):
+        shared = assignment.glob("conftest.py") if part == "public" else []
+        for path in sorted([*(assignment / part).rglob("*.py"), *shared]):
             try:
                 tree = ast.parse(path.read_bytes())
             except SyntaxError as error:

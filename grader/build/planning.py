@@ -5,18 +5,22 @@ import contextlib
 import inspect
 import itertools
 import pickle
+import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
-from types import FunctionType
+from functools import cache, partial
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from ..authoring.assertions import assert_close
 from ..authoring.streaming import Looked, Unseen
 from ..diagnose.narration import describe_failure
 from ..errors import StaffError
-from ..kit.kit import Check, Kit, Plan
+from ..kit.config import subject_of
+from ..kit.kit import Check, Kind, Kit, Plan
+from ..kit.store import pickled
+from ..run.conversation import Conversation, encode_call
 from ..run.runner import (
     Caller,
     Failure,
@@ -26,7 +30,6 @@ from ..run.runner import (
     one_at_a_time,
     run_example,
 )
-from ..run.student import Conversation, Student, encode_call
 from ..sandbox.worker import codec
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import Settings, quiet_defaults
@@ -36,28 +39,49 @@ _CALLS_WATCHED = 20
 _CHANGES_THE_FLOW = ast.Try, ast.With, ast.Lambda, ast.FunctionDef, ast.ClassDef, ast.Global
 
 
-def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
+def plan_check(kit: Kit, check: Check, reference: Caller, kinds: Mapping[str, Kind]) -> Plan:
+    """`kinds` tells what each of the reference's top-level names is."""
     test, examples = kit.test_function(check), kit.examples(check)
     body, expected = body_of(test)[0], list[Any]()
     is_direct = _only_asserts_closeness(body)
-    plan = _first_look(check, test, examples, reference)
-    plan = replace(plan, shares_values=plan.shares_values or _compares_identities(body))
-    conversation = Conversation(check.question, plan, one_at_a_time(reference))
-    rehearsed = _noting(body, expected) if is_direct else test
-    runs = list(_rehearse(check, rehearsed, examples, conversation))
+    plan = _first_look(check, test, examples, reference, Plan(len(examples), names=kinds))
+    plan = replace(
+        plan, shares_values=plan.shares_values or check.is_in_place or _compares_identities(body)
+    )
+    conversation = Conversation(check, plan, one_at_a_time(reference))
+    runs = _rehearse(check, _noting(body, expected) if is_direct else test, examples, conversation)
+    is_reused = not is_direct and any(e.reply.is_reused for run in runs for e in run.exchanges)
+    if not plan.shares_values and (runs[-1].error or conversation.has_copied or is_reused):
+        plan = replace(plan, shares_values=True)
+        conversation = Conversation(check, plan, one_at_a_time(reference))
+        runs = _rehearse(check, test, examples, conversation)
+    if runs[-1].error:
+        raise unreplayable(describe_failure(Failure.of(0, runs[-1])))
     exchanges = [exchange for run in runs for exchange in run.exchanges]
     if not exchanges:
         raise StaffError(NEVER_CALLS)
     calls, replies = [e.call for e in exchanges], [e.reply for e in exchanges]
-    data = frozenset(conversation.kinds_of_call - conversation.kinds_with_objects)
-    plan = replace(plan, first_call=calls[0], gives_data=data)
+    made, with_objects = conversation.kinds_of_call, conversation.kinds_with_objects
+    plan = replace(
+        plan,
+        first_call=calls[0],
+        names={name: kinds.get(name, "variable") for name in sorted(conversation.names_used)}
+        | {name: kind for name, kind in kinds.items() if name == subject_of(check.question)},
+        attributes=frozenset(kind[1:] for kind in made if re.fullmatch(r"\.\w+", kind)),
+        lends=conversation.has_lent,
+        gives_data=frozenset(made - with_objects),
+        gives_objects=frozenset(with_objects),
+    )
     # Comparing an object makes further calls, and not every expected value can be stored.
     is_direct &= not conversation.kinds_with_objects and len(expected) == len(replies)
     # A call that holds one of the reference's replies must never be sent ahead to a student.
     if (
         plan.changes_settings
         or plan.shares_values
-        or not (is_direct or calls == _blind_calls(check, test, examples))
+        or plan.lends
+        or check.fixtures
+        or is_the_answer(kit, check, plan)
+        or not (is_direct or calls == _blind_calls(plan, test, examples))
     ):
         return plan
     starts = list(itertools.accumulate((len(run.exchanges) for run in runs), initial=0))
@@ -72,27 +96,49 @@ def plan_check(kit: Kit, check: Check, reference: Caller) -> Plan:
     )
 
 
-def _first_look(check: Check, test: Any, examples: list[bytes], reference: Caller) -> Plan:
+def is_the_answer(kit: Kit, check: Check, plan: Plan) -> bool:
+    """Whether the reference's replies would be an answer. Students get the public plans."""
+    fixed = (
+        q
+        for q, kind in kit.kinds.items()
+        if kind == "variable" or (kind == "function" and not kit.parameters[q])
+    )
+    return check.visibility == "public" and any(name in plan.names for name in fixed)
+
+
+def unreplayable(failure: str) -> StaffError:
+    return StaffError(
+        "cannot be replayed: the reference passed it under pytest, and failed it as it is graded, "
+        f"in a process of its own.\n{failure}"
+    )
+
+
+def _first_look(
+    check: Check, test: Any, examples: list[bytes], reference: Caller, plan: Plan
+) -> Plan:
     """Whether it changes settings or values. Looking is slow, so a few examples must show it."""
     send, changes, edits = one_at_a_time(reference), list[Any](check.warning_filters), list[Any]()
 
-    def watching(call: bytes, is_first: bool) -> Reply:
+    draws: list[Any] = []
+
+    def watching(call: bytes, is_first: bool, callbacks: Any) -> Reply:
         if len(conversation.exchanges) == _CALLS_WATCHED:
             raise Looked
         changes.append(settings.changes())
         edits.extend(codec.decode(call)[4]["edited"])
-        reply = send(call, is_first)
-        settings.changes()  # The reference shares this process, and its draws are not the check's.
+        reply = send(call, is_first, callbacks)
+        # The reference shares this process, and its draws are not the check's.
+        draws.append(settings.changes().get("generators"))
         return reply
 
-    conversation = Conversation(check.question, Plan(len(examples)), watching, shares=True)
+    conversation = Conversation(check, plan, watching, shares=True)
     with quiet_defaults():
         for example in examples[:2] + examples[2:][-1:]:
             settings = Settings()
             run_example(check, test, conversation, pickle.loads(example))
             changes.append(settings.changes())
             edits.extend(conversation.shared.edited() if conversation.shared else [])
-    return Plan(len(examples), changes_settings=any(changes), shares_values=bool(edits))
+    return replace(plan, changes_settings=any(changes), draws=any(draws), shares_values=bool(edits))
 
 
 def _compares_identities(body: Any) -> bool:
@@ -122,29 +168,29 @@ def _nodes_of(function: Any) -> list[ast.AST] | None:
 
 def _rehearse(
     check: Check, test: Any, examples: list[bytes], conversation: Conversation
-) -> Iterator[Run]:
-    for example in examples:
-        with quiet_defaults():
-            run = run_example(check, test, conversation, pickle.loads(example))
-        if run.error is not None:
-            raise StaffError(
-                "cannot be replayed: the reference passed it under pytest, and failed it as it is "
-                f"graded.\n{describe_failure(Failure.of(0, run))}"
-            )
-        yield run
+) -> list[Run]:
+    """Up to the first that fails."""
+    runs: list[Run] = []
+    with quiet_defaults():
+        for example in examples:
+            runs.append(run_example(check, test, conversation, pickle.loads(example)))
+            if runs[-1].error:
+                break
+    return runs
 
 
-def _blind_calls(check: Check, test: Any, examples: list[bytes]) -> list[bytes]:
+def _blind_calls(plan: Plan, test: Any, examples: list[bytes]) -> list[bytes]:
     """The calls that the check makes when it is shown no reply."""
-    calls: list[bytes] = []
+    calls, encoder = list[bytes](), codec.Encoder(role="argument")
 
-    def note(*arguments: Any, **keywords: Any) -> Unseen:
-        calls.append(encode_call(check.question, "", arguments, keywords))
+    def note(name: str, /, *arguments: Any, **keywords: Any) -> Unseen:
+        calls.append(encode_call(encoder, name, "", arguments, keywords))
         return Unseen()
 
-    body, records = body_of(test)
-    given = {"student": Student(check.question, note)}
-    given |= {"record_property": lambda *_: None} if records else {}  # type: ignore[dict-item]
+    body, wanted = body_of(test)
+    functions = (name for name, kind in plan.names.items() if kind != "variable")
+    given = {"student": SimpleNamespace(**{name: partial(note, name) for name in functions})}
+    given |= {"record_property": lambda *_: None} if "record_property" in wanted else {}  # type: ignore[dict-item]
     with quiet_defaults():
         for example in examples:
             with contextlib.suppress(BaseException):  # However it fails on a reply that isn't one.
@@ -191,7 +237,7 @@ def _noting(body: Any, expected: list[Any]) -> Callable[..., None]:
 
     def noting(got: Any, value: Any, *rest: Any, **options: Any) -> None:
         with contextlib.suppress(pickle.PicklingError, AttributeError, TypeError):
-            expected.append(pickle.loads(pickle.dumps(value)))
+            expected.append(pickle.loads(pickled(value)))
         assert_close(got, value, *rest, **options)
 
     twin = FunctionType(body.__code__, {**body.__globals__, "assert_close": noting})

@@ -14,6 +14,7 @@ from ..kit.kit import VISIBILITIES, Kit
 from ..run.in_process import loaded_here
 from ..run.loading import Loader
 from ..sandbox.launcher import Launcher
+from ..sandbox.worker.names import Names
 from ..submission.files import read_submission
 from ..submission.program import Program
 from .cache import open_kit
@@ -42,25 +43,36 @@ def pytest_configure(config: pytest.Config) -> None:
     configure_hypothesis()
     kit.use_data(*VISIBILITIES[: 1 + kit.is_complete])
     config.add_cleanup((cleanup := ExitStack()).close)
+    cleanup.enter_context(kit.at_work())
 
     @cache
     def load() -> Any:
         return cleanup.enter_context(loaded_here(program, _overrunning(program, kit)))
 
-    def value_of(question: str) -> Any:
-        __tracebackhide__ = True
+    def names_for(question: str) -> Any:
         kernel, loaded = load()
         if absence := program.absence(question, loaded):
-            return lambda *_, **__: pytest.fail(absence.message, pytrace=False)
-        return kernel.names[question]
+            return _Absent(absence.message)
+        return kernel.names
 
-    config.pluginmanager.register(StudentFixture(value_of))
+    config.pluginmanager.register(StudentFixture(kit, names_for))
+
+
+class _Absent(Names):
+    """Fails the check itself, where failing its fixture would count as an error."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__()
+        self._message = message
+
+    def get(self, name: str) -> Any:
+        pytest.fail(self._message, pytrace=False)
 
 
 def _overrunning(program: Program, kit: Kit) -> list[str]:
     """Nothing could cut these statements off in this process, so a worker finds them first."""
     with (
-        Launcher(confined=False, guarded=True) as launcher,
+        Launcher(kit.config.allowed_imports, confined=False, guarded=True) as launcher,
         closing(Loader(program, launcher, kit.config.limits)) as loader,
     ):
         loader.shared()

@@ -57,6 +57,7 @@ def _print(screen: Console, findings: Findings, kit: Kit) -> None:
     killed = counts["mutants caught"]
     for line in (
         f"Right solutions: {counts['right']}, the reference among them",
+        f"Objects that agree with everything: {counts['agreeable']} tried",
         f"Catalogue: {caught} of {mistakes} caught, {counts['own hint']} given their own hint",
         f"Public checks alone: {in_public} of {mistakes} ({in_public / max(mistakes, 1):.1%})",
         f"Mutants: {killed} of {counts['mutant']} caught, {equivalent} equivalent",

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..build.locate import find_assignment
 from ..errors import Rejected, StaffError
 from ..grade.public import PublicTry, notes_for_student, run_public
 from ..grade.record import Result
 from ..grade.rule import first_failure
+from ..kit.config import read_config
 from ..kit.kit import Kit
 from ..report.check_screen import print_checklist
 from ..report.terminal import console
@@ -23,7 +25,8 @@ from .common import any_kit
 
 
 def run(options: Namespace) -> int:
-    with Launcher(confined=False, guarded=True) as launcher:
+    allowed = read_config(find_assignment(options.assignment)).allowed_imports
+    with Launcher(allowed, confined=False, guarded=True) as launcher:
         kit = any_kit(options)
         submission, questions = _targets(options.targets, kit)
 
@@ -34,12 +37,13 @@ def run(options: Namespace) -> int:
                 _write_formats(options, kit, status="rejected", message=printable(str(cause)))
                 raise
             loader = Loader(program, launcher, kit.config.limits)
-            tries = list(run_public(kit, loader, questions).values())
+            with kit.at_work():
+                tries = list(run_public(kit, loader, questions).values())
             previews, notes = [each.preview for each in tries], notes_for_student(loader, tries)
-            print_checklist(console(), previews, notes, kit.config)
+            print_checklist(console(), previews, notes, kit)
             _write_formats(options, kit, status="graded", preview=previews, notes=notes)
             if options.debug:
-                _debug(loader, tries)
+                _debug(kit, loader, tries)
             return all(preview.passed for preview in previews)
 
         if options.watch:
@@ -51,11 +55,12 @@ def _write_formats(options: Namespace, kit: Kit, **fields: Any) -> None:
     for name in options.formats:
         from ..report.platforms.formats import write_format
 
+        fields |= {"has_hidden_checks": kit.has_hidden_checks}
         result = Result(submission="", score=None, max_score=kit.config.automatic_points, **fields)
         options.workflow_commands += write_format(name, result, kit.config, Path(), published=False)
 
 
-def _debug(loader: Loader, tries: list[PublicTry]) -> None:
+def _debug(kit: Kit, loader: Loader, tries: list[PublicTry]) -> None:
     from ..diagnose.debugger import debug
 
     for each in sorted(tries, key=lambda each: bool(each.preview.waiting_on)):
@@ -64,7 +69,8 @@ def _debug(loader: Loader, tries: list[PublicTry]) -> None:
         for result, verdict in zip(each.preview.checks, each.made.verdicts, strict=True):
             failure = shrunk.get(verdict.check, verdict.failure)
             if result is leading and failure and failure.calls:
-                debug(loader.program, {*loader.cut, *each.made.left_out}, failure)
+                lends = verdict.tier != "arguments" and kit.plan(verdict.check).lends
+                debug(loader.program, {*loader.cut, *each.made.left_out}, failure, lends=lends)
                 return
     print("There is no failing call to step through.")
 

@@ -1,12 +1,12 @@
 """What `grader grade` does after grading, where the folder holds a class."""
 
+from ..build.stubs import stubbed
 from ..course.book import Book
 from ..course.current import Current
 from ..course.store import Store
 from ..errors import StaffError
 from ..files import Files
-from ..kit.kit import Kit
-from ..release.stubs import stubbed
+from ..kit.kit import HANDOUT, Kit
 from ..report.class_screen import print_class, print_penalty_moves
 from ..report.exports import export_code
 from ..report.pages import by_submission
@@ -27,8 +27,9 @@ def finish(store: Store, kit: Kit, earlier: Book, regraded: set[str], *, quietly
 
 
 def _base_code(kit: Kit) -> Files:
+    handout = "".join(path.read_text("utf-8-sig") for path in kit.folder.glob(HANDOUT))
     try:
-        stubs = stubbed(kit.reference_files, list(kit.config.questions))
+        stubs = stubbed(kit.reference_files, list(kit.config.questions), handout)
     except StaffError as problem:  # The grades do not depend on the markers.
         announce(f"There is no base code for similarity tools: {problem}")
         return {}

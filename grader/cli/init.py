@@ -16,9 +16,8 @@ def run(options: Namespace) -> int:
     if options.assignment:
         source = find_assignment(options.assignment)
     else:
-        source = (
-            bundled_assignment() if options.example == "nb-lr" else ENGINE / "starter/assignment"
-        )
+        example = ENGINE / "examples" / options.example / "assignment"
+        source = bundled_assignment() if options.example == "nb-lr" else example
     for part in ("assignment", "reference", "student_template"):
         if (folder / part).exists():
             raise StaffError(f"{folder / part} already exists. Nothing was changed.")
@@ -30,5 +29,7 @@ def run(options: Namespace) -> int:
     write_tree(folder / "reference", read_tree(source.parent / "reference"))
     write_tree(folder / "student_template", stubs)
     print(f"Wrote {folder}, with its own seed and id. It holds the answers: keep it private.")
+    if (source / "requirements.txt").exists():
+        print("It needs further libraries: pip install -r assignment/requirements.txt")
     print("From there, run `grader audit` and then `grader release --out release`.")
     return 0

@@ -138,7 +138,10 @@ def parser() -> argparse.ArgumentParser:
     init = command("init", "start a new assignment, or with --assignment a copy of one")
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument(
-        "--example", choices=["bigrams", "nb-lr"], default="bigrams", help="what to start from"
+        "--example",
+        choices=["bigrams", "nb-lr", "pandas", "hmm", "pytorch"],
+        default="bigrams",
+        help="what to start from",
     )
 
     command("template", "write student_template/ from the reference and the handout")
@@ -147,7 +150,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    os.environ.update(ONE_THREAD)
+    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
     tune_this_process()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -47,7 +47,10 @@ def run(options: Namespace) -> int:
     program = Program(files, kit)
     write_atomically(out, archive)
 
-    with Launcher(confined=False, guarded=True) as launcher:
+    with (
+        Launcher(kit.config.allowed_imports, confined=False, guarded=True) as launcher,
+        kit.at_work(),
+    ):
         loader = Loader(program, launcher, kit.config.limits)
         tries = run_public(kit, loader, explains=False).values()
     items, notes = [item_of(each.preview) for each in tries], notes_for_student(loader, tries)

@@ -12,11 +12,11 @@ from .common import staff_kit
 
 
 def run(options: Namespace) -> int:
-    template = Template(find_assignment(options.assignment))
+    template = Template(assignment := find_assignment(options.assignment))
     kit = staff_kit(options)
     audiences = {
         "for students": {"student.zip": student_zip(kit, template)},
-        "staff only": staff_bundles(kit),
+        "staff only": staff_bundles(kit, assignment),
         "for Classroom 50; holds no secret": {"autograder.py": stock("autograder.py.txt")},
     }
     for audience, files in audiences.items():

@@ -87,7 +87,7 @@ def _digest(text: str) -> str:
 def _summarise(folder: Path, result: Result, work: Work, stamp: tuple[int, ...]) -> Summary:
     questions = result.questions
     hidden = (c for q in questions for c in q.checks if c.measures and c.visibility == "hidden")
-    lost = [question for question in questions if question.score < question.max_score]
+    lost = [question for question in questions if question.score < question.worth]
     doubts: dict[str, str] = {}
     for flag in (each for each in result.flags if lost and each.cause in _ABOUT_THE_FILES):
         doubts[flag.cause] = f"{doubts.get(flag.cause, '')} {flag.message}".strip()
@@ -141,8 +141,8 @@ def describe_move(before: Result, after: Result) -> str | None:
 
 def _question_move(before: QuestionResult, after: QuestionResult) -> str:
     old, new = ({c.name for c in each.checks if not c.passed} for each in (before, after))
-    if before.max_score != after.max_score:
-        why = f"it is now worth {points(after.max_score)}."
+    if before.worth != after.worth:
+        why = f"it is now worth {points(after.worth)}."
     elif new - old:
         why = f'it now fails "{min(new - old)}"'
     elif old - new:

@@ -5,7 +5,7 @@ No diagnosis is better than a wrong one, so a catalogued mistake must match on e
 
 import hashlib
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ import numpy as np
 from ..authoring.assertions import mismatch, numbers_in
 from ..authoring.showing import show
 from ..kit.kit import Check, Kit, Tier, Transcripts, Visibility
+from ..run.conversation import Conversation, Exchange
 from ..run.runner import Caller, allowance_for, one_at_a_time, replies_to, run_example
-from ..run.student import Conversation, Exchange
 from ..sandbox.worker import codec
-from ..sandbox.worker.codec import Handle
+from ..sandbox.worker.handle import Handle
+from ..sandbox.worker.libraries import adapter_for
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import quiet_defaults
 from .conditions import condition
@@ -24,6 +25,7 @@ from .symptoms import Sample, symptom
 
 SAMPLES_PER_CHECK = 34
 DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
+_AN_OBJECT = Handle(0, "")
 
 Sampled = list[list[Exchange]]
 
@@ -53,7 +55,7 @@ def _exchanges(kit: Kit, check: Check, caller: Caller) -> Iterator[list[Exchange
         yield from ([each] for each in map(Exchange, calls, replies_to(caller, calls)))
         return
     test, examples = kit.test_function(check), kit.examples(check)
-    conversation = Conversation(check.question, plan, one_at_a_time(caller))
+    conversation = Conversation(check, plan, one_at_a_time(caller))
     for index in spread:
         with quiet_defaults():
             run = run_example(check, test, conversation, pickle.loads(examples[index]))
@@ -73,18 +75,25 @@ def same_behaviour(ours: Transcripts, theirs: Transcripts) -> bool:
 def _same_reply(ours: Reply, theirs: Reply) -> bool:
     if ours.raised or theirs.raised:
         return bool(ours.raised and theirs.raised and ours.raised.builtin == theirs.raised.builtin)
-    if ours.value == theirs.value:
+    if ours.value == theirs.value and ours.edits == theirs.edits and ours.streams == theirs.streams:
         return True
-    got, expected = codec.decode(ours.value), codec.decode(theirs.value)
-    return (isinstance(got, Handle) and isinstance(expected, Handle)) or mismatch(
-        got, expected
-    ) is None
+    return mismatch(_data_in(ours), _data_in(theirs)) is None
+
+
+def _data_in(reply: Reply) -> Any:
+    """Objects that stay in the worker are all alike here. What they do shows in later replies."""
+    decode = codec.Decoder(lambda *_: _AN_OBJECT).decode
+    if reply.edits or reply.streams:
+        return decode(reply.value), *(decode(reply.edits) if reply.edits else ()), reply.streams
+    return decode(reply.value)
 
 
 def diagnose(
     kit: Kit, question: str, visibility: Visibility, tier: Tier, sampled: Sampled
 ) -> str | None:
     recordings = kit.recordings(visibility, question, tier)
+    if recordings and not recordings.right:
+        return recordings.hints.get(fingerprint_of(sampled))
     ours = transcripts(sampled)
     if recordings is None or same_behaviour(ours, recordings.right):
         return None
@@ -94,7 +103,8 @@ def diagnose(
     samples = list(_samples(sampled, recordings.right))
     if found := symptom(samples, extreme=tier == "stability"):
         return found
-    is_plain_function = all(codec.decode(e.call)[0] == question for each in sampled for e in each)
+    calls = (codec.decode(exchange.call) for each in sampled for exchange in each)
+    is_plain_function = all(call[:2] == [question, ""] for call in calls)
     is_telling = tier == "ordinary" and is_plain_function
     return condition(samples, kit.parameters[question]) if is_telling else None
 
@@ -112,9 +122,7 @@ def fingerprint_of(sampled: Sampled) -> str:
     """The same for two functions that give the same replies, to four decimals."""
     digest = hashlib.sha256()
     for reply in (reply for replies in transcripts(sampled) for reply in replies):
-        digest.update(
-            reply.raised.builtin.encode() if reply.raised else _rounded(codec.decode(reply.value))
-        )
+        digest.update(reply.raised.builtin.encode() if reply.raised else _rounded(_data_in(reply)))
     return digest.hexdigest()[:12]
 
 
@@ -122,8 +130,15 @@ def _rounded(value: Any) -> bytes:
     pieces = []
     for part in value if isinstance(value, tuple) else [value]:
         numbers = numbers_in(part)
-        if numbers is None:
-            pieces.append("".join(sorted(show(part))).encode(errors="replace"))  # In any order.
+        if numbers is None and (adapter := adapter_for(type(part))):
+            pieces.append(_rounded(tuple(np.ravel(np.array(adapter.plain(part), object))[:2000])))
+        elif numbers is None:
+            text = show(part, digits=5)
+            pieces.append(
+                "".join(sorted(text) if isinstance(part, Mapping) else text).encode(
+                    errors="replace"
+                )
+            )
         else:
             # The offset keeps round numbers away from the edge between two roundings.
             with np.errstate(all="ignore"):

@@ -16,7 +16,7 @@ from ..submission.program import Program
 from .narration import narrate
 
 
-def debug(program: Program, cut: Collection[str], failure: Failure) -> None:
+def debug(program: Program, cut: Collection[str], failure: Failure, *, lends: bool) -> None:
     """Earlier calls of the same example are made first, as the last may rest on them."""
     screen = sys.stdout
 
@@ -32,7 +32,11 @@ def debug(program: Program, cut: Collection[str], failure: Failure) -> None:
                 debugger.interaction(None, error.__traceback__)
                 raise
 
-    last = max(i for i, call in enumerate(failure.calls) if not codec.decode(call)[1])
+    calls = [i for i, call in enumerate(failure.calls) if not codec.decode(call)[1]]
+    if not calls or lends:
+        print("There is no plain call to step through here. `pytest --pdb` stops in the check.")
+        return
+    last = calls[-1]
     shown = failure.last_exchanges[: last + 1 - len(failure.calls) or None]
     print("\n".join(["", *narrate(shown)[-2:]]))
     print(

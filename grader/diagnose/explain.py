@@ -77,6 +77,8 @@ def _investigate(kit: Kit, made: Try, failing: list[Verdict], sessions: Sessions
 
 def _is_fickle(kit: Kit, check: Check, failure: Failure, caller: Caller) -> bool:
     """Whether the failing example gives other replies after other calls, or when it is repeated."""
+    if kit.plan(check).lends:
+        return False
     seen = [exchange.reply for exchange in failure.last_exchanges]
     caller.allow(allowance_for(kit, check))
     again = (replies_to(caller, failure.calls)[-len(seen) :] for _ in range(2))

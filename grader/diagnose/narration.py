@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..authoring.showing import show, show_result
+from ..run.conversation import Exchange
 from ..run.runner import MOST_CALLS_SHOWN, Failure
-from ..run.student import Exchange
 from ..sandbox.worker import codec
-from ..sandbox.worker.codec import Handle
+from ..sandbox.worker.handle import Handle
 from ..sandbox.worker.operations import ARITHMETIC, COMPARISONS
 from ..sandbox.worker.protocol import Raised
 from ..text import one_line, printable
@@ -21,6 +21,11 @@ _SPELLINGS = {
     "neg": "-{0}",
     "pos": "+{0}",
     "invert": "~{0}",
+    "iadd": "{0} += {1}",
+    "isub": "{0} -= {1}",
+    "imul": "{0} *= {1}",
+    "instancecheck": "isinstance({1}, {0})",
+    "value": "{0}",
 }
 
 
@@ -42,11 +47,13 @@ def describe_failure(failure: Failure) -> str:
     return printable("\n".join(lines))
 
 
-def describe_change(change: Failure, parameters: list[str]) -> str:
+def describe_change(change: Failure, parameters_of: dict[str, list[str]]) -> str:
     exchange = change.last_exchanges[-1]
-    position = exchange.reply.changed or 0
-    is_named = isinstance(codec.decode(exchange.call)[0], str) and 0 <= position < len(parameters)
-    which = f"its argument {parameters[position]}" if is_named else "an argument"
+    position, target = exchange.reply.changed or 0, codec.decode(exchange.call)[0]
+    parameters = parameters_of.get(target, []) if isinstance(target, str) else []
+    which = (
+        f"its argument {parameters[position]}" if 0 <= position < len(parameters) else "an argument"
+    )
     return printable(f"{narrate([exchange])[0]}\n  changed {which}")
 
 
@@ -57,17 +64,24 @@ def narrate(exchanges: list[Exchange]) -> list[str]:
     for exchange, (target, operation, *given) in zip(exchanges, calls, strict=True):
         subject = target if isinstance(target, str) else names.get(target[0], "it")
         source = _spelt(subject, operation, given[0], given[1], names)
-        if exchange.reply.raised:
+        if operation in ("patch", "restore"):
+            lines += [f"{subject} = {show(given[0][0])}" if given[0] else f"del {subject}"] * (
+                operation == "patch"
+            )
+        elif exchange.reply.raised:
             lines += [source, f"  {_what_happened(exchange.reply.raised)}"]
         elif not isinstance(value := _result(exchange), Handle):
-            lines += [source, f"  returned {show_result(value)}"]
-        elif operation:
+            is_read = operation == "value" or operation.startswith(".")
+            lines += [source, f"  {'is' if is_read else 'returned'} {show_result(value)}"]
+            if exchange.reply.streams and exchange.reply.streams[0]:
+                lines.append(f"  and printed {exchange.reply.streams[0][:600]!r}")
+        elif operation and (operation != "value" or any(call[0] == [value] for call in calls)):
             names[value] = source
         elif value.type_name == target or any(call[0] == [value] for call in calls):
             names[value] = f"instance{len(lines) or ''}"
             lines.append(f"{names[value]} = {source}")
         else:
-            lines += [source, f"  returned {show_result(value)}"]
+            lines += [source, f"  {'is' if operation else 'returned'} {show_result(value)}"]
     return lines
 
 
@@ -81,9 +95,15 @@ def _result(exchange: Exchange) -> Any:
 def _spelt(
     subject: str, operation: str, arguments: list[Any], keywords: Any, names: dict[Handle, str]
 ) -> str:
-    given = [names[a] if isinstance(a, Handle) and a in names else show(a) for a in arguments]
+    named = {handle.number: name for handle, name in names.items()}
+    given = [
+        named[a.number]
+        if isinstance(a, Handle) and not (a.owner or a.name) and a.number in named
+        else show(a)
+        for a in arguments
+    ]
     given += [f"{keyword}={show(value)}" for keyword, value in keywords.items()]
-    if operation in _SPELLINGS:
+    if operation in _SPELLINGS and len(given) >= _SPELLINGS[operation].count("{") - 1:
         return _SPELLINGS[operation].format(subject, *given)
     if operation.startswith("."):
         return subject + operation
@@ -97,6 +117,6 @@ def _what_happened(raised: Raised) -> str:
     return {
         "exception": f"raised {message}{where}",
         "barred": f"used {message}{where}. That library is barred: work the answer out yourself.",
-        "unserved": f"could not be tried with a right function in place of yours: {message}",
+        "unserved": f"could not be tried with a right answer in place of yours: {message}",
         "unsendable": f"returned something that cannot be checked: {message}",
     }.get(raised.kind, message)

@@ -7,8 +7,9 @@ import pickle
 from typing import Any
 
 from ..kit.kit import Check, Kit
+from ..run.conversation import Conversation
+from ..run.fixtures import FROM_THE_RUNNER, PARAMETERS, UNPICKLED
 from ..run.runner import Caller, Failure, allowance_for, one_at_a_time, run_example
-from ..run.student import Conversation
 from ..sandbox.worker.settings import quiet_defaults
 from .narration import describe_failure
 
@@ -32,7 +33,7 @@ def shrink(kit: Kit, check: Check, failure: Failure, caller: Caller) -> Failure:
     if failure.example == 0:  # Hypothesis tries its simplest example first.
         return failure
     test: Any = kit.test_function(check)
-    conversation = Conversation(check.question, kit.plan(check), one_at_a_time(caller))
+    conversation = Conversation(check, kit.plan(check), one_at_a_time(caller))
     body, budget, has_failed = test.hypothesis.inner_test, EXAMPLES_TO_FIND, False
     smallest, least = failure, _size(failure)
 
@@ -41,8 +42,9 @@ def shrink(kit: Kit, check: Check, failure: Failure, caller: Caller) -> Failure:
         nonlocal budget, has_failed, smallest, least
         if (budget := budget - 1) < 0:
             raise _Enough
-        del example["student"]
-        example.pop("record_property", None)
+        example = {k: v for k, v in failing.items() if k in (PARAMETERS, UNPICKLED)} | {
+            name: value for name, value in example.items() if name not in injected
+        }
         run = run_example(check, body, conversation, example)
         if run.error is None:
             return
@@ -57,6 +59,7 @@ def shrink(kit: Kit, check: Check, failure: Failure, caller: Caller) -> Failure:
         raise AssertionError
 
     failing = pickle.loads(kit.examples(check)[failure.example])
+    injected = {*FROM_THE_RUNNER, *failing.get(UNPICKLED, ()), *(f.name for f in check.fixtures)}
     fixed = {name: failing.get(name) for name in inspect.signature(test).parameters}
     caller.allow(allowance_for(kit, check))
     test.hypothesis.inner_test = attempt

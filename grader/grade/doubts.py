@@ -3,21 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from ..run.tries import Try
-from ..text import listed, one_line
+from ..sandbox.worker.obstacles import STAND_IN
+from ..text import one_line
 from .record import Flag
 
+UNSERVED = "A stand-in could not serve a call"
 _MOST_PER_QUESTION = 5
 _NEEDS_THE_OUTSIDE = "ModuleNotFoundError", "FileNotFoundError", "PermissionError", "EOFError"
 
 
-def doubts_about(tries: Sequence[Try], wrong_classes: list[str]) -> list[Flag]:
-    """`wrong_classes` are the earlier, faulty classes that the question uses."""
-    name, found = tries[0].question, dict[str, dict[Flag, None]]()
+def doubts_about(tries: Sequence[Try]) -> list[Flag]:
+    found = dict[str, dict[Flag, None]]()
     for flag in (flag for made in tries for flag in _doubts(made)):
         found.setdefault(flag.cause, {})[flag] = None
-    if wrong_classes:
-        message = f"{name}: nothing can stand in for {listed(wrong_classes)}, which lost points."
-        found["class"] = {Flag("A stand-in could not serve a call", message): None}
     statements = found.pop("Needs a statement that could not run", {})
     return [*list(statements)[:_MOST_PER_QUESTION], *(next(iter(each)) for each in found.values())]
 
@@ -25,7 +23,9 @@ def doubts_about(tries: Sequence[Try], wrong_classes: list[str]) -> list[Flag]:
 def _doubts(made: Try) -> Iterator[Flag]:
     name = made.question
     for setback in (each for each in made.setbacks if each.is_graders_doing):
-        if setback.is_in_a_call:
+        if setback.is_in_a_call and STAND_IN in setback.message:
+            yield Flag(UNSERVED, f"{name}: {setback.message.partition(STAND_IN)[2]}.")
+        elif setback.is_in_a_call:
             yield Flag("Needs something outside the submission", setback.message)
         else:
             yield Flag("Needs a statement that could not run", f"{name} needs {setback.message}")
@@ -34,11 +34,13 @@ def _doubts(made: Try) -> Iterator[Flag]:
         if raised and raised.kind == "stall":
             yield Flag("Stopped by the clock", f"{name} {message}.")
         elif raised and raised.kind == "unserved":
-            yield Flag("A stand-in could not serve a call", f"{name}: {message}.")
+            yield Flag(UNSERVED, f"{name}: {message}.")
         elif raised and raised.builtin in _NEEDS_THE_OUTSIDE:
             yield Flag("Needs something outside the submission", f"{name} raised {message}")
         elif (
-            not raised and verdict.failure and isinstance(error := verdict.failure.error, NameError)
+            not raised
+            and verdict.failure
+            and isinstance(error := verdict.failure.error, NameError | MemoryError)
         ):
             check = verdict.check.function
             yield Flag("A check may be at fault", f"{name}: {check} itself raised {error!r}.")

@@ -10,14 +10,17 @@ from ..errors import Rejected, StaffError
 from ..files import ENGINE, Files, fingerprint
 from ..kit.kit import VISIBILITIES, Kit
 from ..run.loading import Loader
+from ..sandbox.distributions import find_libraries
 from ..sandbox.launcher import Launcher
 from ..sandbox.proof import prove_confinement
+from ..sandbox.watchdog import bounded_memory
 from ..submission.program import Program
 from ..text import add_up, printable
 from . import flags
 from .marking import Marker
 from .public import notes_for_student, run_public
 from .record import Result, Status, Versions
+from .reliance import variables_by_place
 from .work import Work, work_of
 
 
@@ -65,6 +68,7 @@ class Grader(AbstractContextManager["Grader"]):
     def __init__(self, kit: Kit, *, confined: bool = True) -> None:
         if not __debug__:
             raise StaffError("Python's -O option removes the checks' assertions. Run without it.")
+        find_libraries(*kit.config.allowed_imports)  # On a cluster, this is another machine.
         self.kit, self.is_confined, self._needs_proof = kit, confined, confined
         self._cleanup = ExitStack()
 
@@ -73,7 +77,9 @@ class Grader(AbstractContextManager["Grader"]):
 
     @cached_property
     def _launcher(self) -> Launcher:
-        return self._cleanup.enter_context(Launcher(confined=self.is_confined))
+        return self._cleanup.enter_context(
+            Launcher(self.kit.config.allowed_imports, confined=self.is_confined)
+        )
 
     def prove(self) -> None:
         if self._needs_proof:
@@ -85,7 +91,14 @@ class Grader(AbstractContextManager["Grader"]):
     @cached_property
     def _reference(self) -> Loader:
         program = Program(self.kit.reference_files, self.kit)
-        return Loader(program, self._launcher, self.kit.config.limits)
+        kept = variables_by_place(program, self.kit.questions_of("variable"))
+        return Loader(program, self._launcher, self.kit.config.limits).changed(variables_kept=kept)
+
+    @cached_property
+    def _memory(self) -> int:
+        """What this process may take for one submission, once the checks have been imported."""
+        self.warm_up()
+        return self.kit.config.limits.memory_megabytes * 2**20 + 2 * self.kit.size
 
     def warm_up(self) -> None:
         """Loads now what every job would otherwise load for itself."""
@@ -100,26 +113,27 @@ class Grader(AbstractContextManager["Grader"]):
         self.prove()
         try:
             program = Program(task.files, self.kit, task.libraries)
-            result = self._grade(task, program)
+            loader = Loader(program, self._launcher, self.kit.config.limits)
+            with self.kit.at_work(), bounded_memory(self._memory):
+                result = self._grade(task, loader)
             work = work_of(self.kit, task.files, program)
         except Rejected as cause:
             return failed(self.kit, task, str(cause), "rejected")
         except Exception:
             return failed(self.kit, task, f"The grader failed.\n{traceback.format_exc()}")
-        if result.score != result.max_score:
+        if not all(question.is_right for question in result.questions):
             gc.collect(1)  # Shrinking leaves cycles, and the arrays in them would pile up.
         return Graded(result, work)
 
-    def _grade(self, task: Task, program: Program) -> Result:
-        kit, config = self.kit, self.kit.config
-        loader = Loader(program, self._launcher, config.limits)
+    def _grade(self, task: Task, loader: Loader) -> Result:
+        kit, config, program = self.kit, self.kit.config, loader.program
         # All that a student sees early is settled, and its workers are gone, before any hidden
         # input reaches a worker.
         public = list(run_public(kit, loader, task.only, explains=task.explains).values())
         notes = notes_for_student(loader, public)
         marker = Marker(kit, loader, self._reference, explains=task.explains)
         with closing(marker), closing(self._reference):
-            questions = list(map(marker.mark, public))
+            questions = marker.mark(public)
         found = [*flags.about_files(program, public), *marker.flags]
         return Result(
             submission=task.name,
@@ -130,6 +144,7 @@ class Grader(AbstractContextManager["Grader"]):
             preview=[each.preview for each in public],
             notes=notes,
             versions=task.versions,
+            has_hidden_checks=kit.has_hidden_checks,
             confinement=self._launcher.method,
             flags=[*found, *flags.too_good(config.leaderboard, questions)],
         )

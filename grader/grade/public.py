@@ -11,6 +11,7 @@ from ..run.tries import Try, make_try
 from ..text import listed, printable
 from .questions import check_results
 from .record import Preview
+from .reliance import rests_on
 
 MOST_NOTES = 50
 
@@ -32,11 +33,14 @@ def run_public(
     def run(name: str) -> PublicTry:
         if name not in tries:
             made = make_try(kit, sessions, name, "public")
-            waiting_on = [] if made.passed or made.absence else failing_before(name)
+            is_to_do = made.absence and not sessions.program.is_written(name)
+            is_undefined = made.absence and kit.kinds[name] != "variable"
+            waiting_on = [] if made.passed or is_to_do or is_undefined else failing_before(name)
             explanation = explain(kit, made, sessions) if explains and not waiting_on else None
             preview = Preview(
                 name=name,
-                max_score=kit.config.questions[name],
+                max_score=kit.config.questions[name] - kit.config.bonus_of(name),
+                bonus=kit.config.bonus_of(name),
                 checks=check_results(kit, made, explanation or Explanation()),
                 waiting_on=waiting_on,
                 location=sessions.location(name),
@@ -47,7 +51,7 @@ def run_public(
     def failing_before(name: str) -> list[str]:
         earlier = kit.config.before(name)
         suspects = [each for each in earlier if each not in tries or not tries[each].made.passed]
-        reach = sessions.program.reach(name) if suspects else set()
+        reach = rests_on(kit, sessions.program, name, "public") if suspects else []
         failing = [p for each in suspects if each in reach and not (p := run(each).preview).passed]
         return list(dict.fromkeys(cause for p in failing for cause in p.waiting_on or [p.name]))
 

@@ -23,7 +23,7 @@ def _check_result(kit: Kit, made: Try, verdict: Verdict, explanation: Explanatio
     if absence:
         message, location = absence.message, absence.location
     elif failure and check.tier == "arguments":
-        message = describe_change(failure, kit.parameters[check.question])
+        message = describe_change(failure, kit.parameters)
     elif failure:
         message = describe_failure(failure)
         location = failure.raised.location if failure.raised else None
@@ -43,4 +43,5 @@ def _check_result(kit: Kit, made: Try, verdict: Verdict, explanation: Explanatio
         credit=verdict.credit,
         measures=verdict.measures,
         barred=verdict.barred,
+        points=check.points,
     )

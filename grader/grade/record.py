@@ -23,6 +23,8 @@ PLATFORM_FILES = {
     "prairielearn": "results.json",
 }
 
+_ADDED_LATER = "held", "bonus", "points", "has_hidden_checks"
+
 Status = Literal["graded", "rejected", "error"]
 
 
@@ -41,6 +43,7 @@ class CheckResult(Struct, kw_only=True, frozen=True):
     credit: float | None = None
     measures: dict[str, float] = {}
     barred: bool = False
+    points: float | None = None
 
     @property
     def passed(self) -> bool:
@@ -48,7 +51,9 @@ class CheckResult(Struct, kw_only=True, frozen=True):
 
 
 class QuestionResult(Struct, kw_only=True, frozen=True):
-    """The try that counts. `replaced` names the earlier functions that were stood in for.
+    """The try that counts. `replaced` names the earlier answers that were stood in for.
+
+    A bonus question has its worth in `bonus`, and a `max_score` of 0.
 
     Where `held` gives any reason, the score is only the least that was earned, and waits for a TA.
     """
@@ -61,6 +66,15 @@ class QuestionResult(Struct, kw_only=True, frozen=True):
     replaced: list[str] = []
     behaviour: str | None = None
     held: list[str] = []
+    bonus: float = 0.0
+
+    @property
+    def worth(self) -> float:
+        return self.max_score + self.bonus
+
+    @property
+    def is_right(self) -> bool:
+        return self.score == self.worth if self.worth else all(c.passed for c in self.checks)
 
 
 class Preview(Struct, kw_only=True, frozen=True):
@@ -71,9 +85,11 @@ class Preview(Struct, kw_only=True, frozen=True):
     checks: list[CheckResult]
     waiting_on: list[str] = []
     location: Location | None = None
+    bonus: float = 0.0
 
     @property
     def passed(self) -> bool:
+        """Also where it has no public checks."""
         return all(check.passed for check in self.checks)
 
 
@@ -107,6 +123,7 @@ class Result(Struct, kw_only=True, frozen=True):
     flags: list[Flag] = []
     confinement: Literal["landlock", "chroot", "none"] | None = None
     versions: Versions = Versions()
+    has_hidden_checks: bool = True
 
 
 class _Format(Struct):
@@ -143,5 +160,7 @@ def json_schema() -> dict[str, object]:
     schema = msgspec.json.schema(Result)
     for definition in schema["$defs"].values():  # Only a result from 0.1.0 lacks any field.
         if definition["title"] != "Location":
-            definition["required"] = [key for key in definition["properties"] if key != "held"]
+            definition["required"] = [
+                key for key in definition["properties"] if key not in _ADDED_LATER
+            ]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,8 +1,8 @@
-"""A question's score is a rule, not a sum."""
+"""A question's score: a rule over its checks or, where they have points, the sum of those."""
 
 from ..kit.kit import TIERS
 from ..run.runner import Verdict
-from ..text import listed, points
+from ..text import counted, listed, points
 from .record import CheckResult
 
 NOT_RUN = "Not run, as an earlier check ran out of time."
@@ -19,8 +19,12 @@ def share_earned(checks: list[Verdict]) -> tuple[float, str]:
         return 0.0, "not attempted"
     if any(check.barred for check in checks):
         return 0.0, "it gets its answer from a barred library"
-    ordinary = [check for check in checks if check.tier == "ordinary"]
-    if not any(check.passed and check.judges_values for check in ordinary):
+    if any(check.points is not None for check in checks):
+        return _share_by_points(checks)
+    own = [check for check in checks if check.tier != "arguments"]
+    ordinary = [check for check in own if check.tier == "ordinary"]
+    of_results = [check for check in ordinary if check.judges_values] or ordinary
+    if not any(check.passed or check.credit for check in of_results or own):
         return 0.0, "none of the ordinary checks of its results passed, so it earns 0"
     share, reasons = 1.0, []
     if failed := sum(not check.passed for check in ordinary):
@@ -32,11 +36,29 @@ def share_earned(checks: list[Verdict]) -> tuple[float, str]:
                 share -= 1 / 8
                 reasons.append(f"it {fault}")
     # A public performance check is practice: a student can see its labels.
-    goals = [c for c in checks if c.tier == "performance" and c.visibility == "hidden"]
+    goals = [check for check in checks if check.tier == "performance"]
+    goals = [goal for goal in goals if goal.visibility == "hidden"] or goals * _is_all_public(
+        checks
+    )
     if credits := [goal.credit or 0.0 for goal in goals if not goal.passed]:
         share *= min(credits)
         reasons.append(f"its performance earns {points(100 * min(credits))}% of the credit")
     return share, listed(reasons) if reasons else "all checks that count passed"
+
+
+def _is_all_public(checks: list[Verdict]) -> bool:
+    return all(check.visibility == "public" for check in checks)
+
+
+def _share_by_points(checks: list[Verdict]) -> tuple[float, str]:
+    """Where all are worth 0, each counts alike, so that right and wrong can still be told apart."""
+    weights = [check.points or 0.0 for check in checks]
+    weights = weights if any(weights) else [float(c.points is not None) for c in checks]
+    pairs = [(weight, check) for weight, check in zip(weights, checks, strict=True) if weight]
+    if not (failed := sum(not check.passed for _, check in pairs)):
+        return 1.0, "all checks that count passed"
+    earned = sum(weight * (1 if check.passed else check.credit or 0) for weight, check in pairs)
+    return earned / sum(weights), f"{failed} of {counted(len(pairs), 'check')} with points failed"
 
 
 def first_failure(checks: list[CheckResult]) -> CheckResult | None:

@@ -4,13 +4,15 @@ The arguments come from student code and may ask for a trillion steps, so the tr
 only passes them on. The student's worker sees only the answers.
 """
 
+import itertools
 from collections.abc import Collection
+from functools import cache
 
-from ..kit.kit import Kit
-from ..run.loading import Answerer, Loader
-from ..sandbox.connection import Allowance, Connection
-from ..sandbox.worker.protocol import Ask, Reply, Serve
-from ..sandbox.worker.stand_in import REFUSAL, Repeats
+from ..kit.kit import VISIBILITIES, Kit
+from ..run.loading import Loader
+from ..sandbox.connection import Allowance, Answerer, Connection
+from ..sandbox.worker.handle import REFERENCE
+from ..sandbox.worker.protocol import REFUSAL, Ask, Reply, Serve
 
 _MOST_HANGS = 3
 
@@ -20,35 +22,47 @@ class StandIns:
 
     def __init__(self, kit: Kit, reference: Loader) -> None:
         self._kit, self._reference = kit, reference
+        self._allowance = Allowance(*[kit.config.limits.call_seconds] * 2)
         self._worker: Connection | None = None
-        self._repeats, self._hangs = Repeats(), 0
+        self._askers, self._hangs = itertools.count(1), 0
+        self._habits = cache(self._habits_of)
         self.asked: set[str] = set()
         """The stand-ins that have been called."""
 
     def answerer(self, names: Collection[str]) -> Answerer:
-        """For one worker, which may ask for these names and no others."""
-        repeats = Repeats()
+        asker, hangs = next(self._askers), self._hangs
 
         def answer(ask: Ask) -> Reply:
-            if ask.function not in names or self._hangs == _MOST_HANGS:
+            if hangs != self._hangs:  # What it had been lent is gone.
                 return REFUSAL
-            if not ask.arguments.keys() <= {*range(len(self._kit.parameters[ask.function]))}:
+            if isinstance(ask.target, int):
+                return self._serve(Serve(ask, asker)) if self._worker else REFUSAL
+            if ask.target not in names:
                 return REFUSAL
-            self.asked.add(ask.function)
-            repeats.put_back(ask)
-            return self._serve(ask)
+            self.asked.add(ask.target)
+            return self._serve(Serve(ask, asker, *self._habits(ask.target, bool(ask.operation))))
 
         return answer
 
-    def _serve(self, ask: Ask) -> Reply:
-        kit, name = self._kit, ask.function
+    def call(self, name: str, ask: Ask) -> Reply:
+        return self._serve(Serve(Ask(REFERENCE, name, "", ask.arguments), 0))
+
+    def _habits_of(self, name: str, is_attribute: bool) -> tuple[dict[int, str], bool]:
+        """Where its checks pass arrays, and whether it may change its arguments."""
+        kit = self._kit
+        if is_attribute or name in kit.classes:
+            return {}, True
+        checks = (check for each in VISIBILITIES for check in kit.checks(each, name))
+        return kit.array_parameters(name), any(check.is_in_place for check in checks)
+
+    def _serve(self, request: Serve) -> Reply:
+        if self._hangs == _MOST_HANGS:
+            return REFUSAL
         if not (self._worker and self._worker.is_alive):
-            session = self._reference.shared()
-            if absence := session.absence(name):
-                raise RuntimeError(f"the reference could not be loaded: {absence.message}")
-            self._worker, self._repeats = session.worker, Repeats()
-        self._repeats.leave_out(ask)
-        self._worker.allow(Allowance(*[kit.config.limits.call_seconds] * 2))
-        [reply] = self._worker.call(Serve(ask, kit.parameters[name], kit.array_parameters(name)))
+            if (session := self._reference.shared()).failure:
+                raise RuntimeError(f"the reference could not be loaded, as it {session.failure}")
+            self._worker = session.worker
+        self._worker.allow(self._allowance)
+        [reply] = self._worker.call(request)
         self._hangs += not self._worker.is_alive
-        return REFUSAL if reply.raised else reply
+        return REFUSAL if reply.raised and reply.raised.kind != "exception" else reply

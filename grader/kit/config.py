@@ -15,6 +15,7 @@ from ..files import fingerprint
 from ..text import add_up
 
 Points = Annotated[float, Meta(gt=0)]
+Worth = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 FILE = "assignment.toml"
 
@@ -58,10 +59,13 @@ class Late(Section, frozen=True):
 class Config(Section, frozen=True):
     name: Annotated[str, Meta(pattern=r"^[\w-]+$")]
     title: str
-    total_points: Points
-    questions: Annotated[dict[str, Points], Meta(min_length=1)]
+    total_points: Worth
+    questions: Annotated[dict[str, Worth], Meta(min_length=1)]
     id: str = ""
     seed: str = ""
+    bonus: list[str] = []
+    """Questions whose points are earned on top of the total."""
+    allowed_imports: list[str] = []
     barred_imports: list[str] = []
     inert_modules: list[str] = []
     written: list[Written] = []
@@ -74,8 +78,15 @@ class Config(Section, frozen=True):
         return names[: names.index(question)]
 
     @property
+    def subjects(self) -> list[str]:
+        return list(dict.fromkeys(map(subject_of, self.questions)))
+
+    @property
     def automatic_points(self) -> float:
-        return add_up(self.questions.values())
+        return add_up(worth for name, worth in self.questions.items() if name not in self.bonus)
+
+    def bonus_of(self, *questions: str) -> float:
+        return add_up(self.questions[name] for name in questions if name in self.bonus)
 
     @property
     def identity(self) -> str:
@@ -97,11 +108,32 @@ def read_config(folder: Path) -> Config:
         raise _explained(path, str(error)) from None
     except msgspec.DecodeError as error:
         raise StaffError(f"{path}: {error}") from None
+    _refuse_unknown_names(folder, config)
     total = config.automatic_points + sum(answer.points for answer in config.written)
     if not math.isclose(total, config.total_points):
         problem = f"the points add up to {total:g}, but total_points is {config.total_points:g}"
         raise config_error(folder, "total_points", problem)
     return config
+
+
+def _refuse_unknown_names(folder: Path, config: Config) -> None:
+    for name in config.questions:
+        if not re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*)?", name):
+            problem = f'{name!r} is not the name of a function, class, variable or "Class.method"'
+            raise config_error(folder, name, problem)
+    for name in {*config.bonus} - config.questions.keys():
+        raise config_error(folder, "bonus", f"{name} is not among the questions")
+    for name in config.allowed_imports:
+        if not name.isidentifier() or name in ("assignment", "grader", "reference"):
+            problem = f'{name!r} is not the name that a library is imported by, such as "sklearn"'
+            raise config_error(folder, "allowed_imports", problem)
+        if name in config.barred_imports:
+            raise config_error(folder, "barred_imports", f"{name} is in allowed_imports too")
+
+
+def subject_of(question: str) -> str:
+    """The top-level name that a question is about. That of a method is its class."""
+    return question.partition(".")[0]
 
 
 def config_error(folder: Path, key: str, problem: str) -> StaffError:
@@ -119,5 +151,8 @@ def _explained(path: Path, problem: str) -> StaffError:
         near = difflib.get_close_matches(unknown[1], known, 1)
         advice = f" Did you mean {near[0]}?" if near else ""
         return config_error(path.parent, unknown[1], f"{unknown[1]} is not a setting here.{advice}")
+    if "got `object` - at `$.questions[" in problem:
+        advice = 'a question takes a number. Put a method in quotes, as in "Tagger.fit" = 5'
+        return config_error(path.parent, "questions", advice)
     place = re.search(r"at `\$.*?(\w+)(\[[^]]*\])?`", problem)
     return config_error(path.parent, place[1] if place else "", problem)

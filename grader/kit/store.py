@@ -3,6 +3,7 @@
 They are pickled. Only the staff's build writes these files, and no worker can reach them.
 """
 
+import contextlib
 import io
 import pickle
 import zipfile
@@ -11,13 +12,24 @@ from pathlib import Path
 from typing import Any
 
 from ..files import write_atomically, zipped
+from ..sandbox.worker import codec, libraries
 
 # The protocol under which every supported NumPy reads the arrays of every other.
 PICKLE_PROTOCOL = 4
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A library's own pickles may not open under another version of it."""
+        if libraries.adapter_for(type(value)):
+            with contextlib.suppress(codec.Unsendable):
+                return codec.decode, (codec.encode(value),)
+        return NotImplemented
+
+
 def pickled(value: object) -> bytes:
-    return pickle.dumps(value, PICKLE_PROTOCOL)
+    _Pickler(file := io.BytesIO(), PICKLE_PROTOCOL).dump(value)
+    return file.getvalue()
 
 
 def write_store(path: Path, values: Mapping[str, Any]) -> None:
@@ -29,6 +41,7 @@ class Store(Mapping[str, Any]):
         # Held in memory, because forked jobs would share one position in an open file.
         self._archive = zipfile.ZipFile(io.BytesIO(path.read_bytes()))
         self._values: dict[str, Any] = {}
+        self.size = sum(entry.file_size for entry in self._archive.infolist())
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._values:

@@ -9,7 +9,7 @@ from ..kit.config import Config
 from ..kit.kit import HANDOUT
 from ..text import counted, points
 
-_PIECE = re.compile(r"^<!-- *(\w+)(?:: *(\w+))? *-->$|^```python cell\n(.*?)\n```$", re.M | re.S)
+_PIECE = re.compile(r"^<!-- *(\w+)(?:: *([\w.]+))? *-->$|^```python cell\n(.*?)\n```$", re.M | re.S)
 _KINDS = "setup", "rubric", "task", "answer", "summary"
 
 
@@ -41,14 +41,17 @@ def read_handout(folder: Path, config: Config) -> list[Piece]:
         start = match.end()
     if due:
         marker = f"{due[0].kind}: {due[0].text}".rstrip(": ")
-        raise StaffError(f"{path}: it needs a line <!-- {marker} -->.")
+        raise StaffError(f"{path}:1: it needs a line <!-- {marker} -->.")
     pieces.append(Piece("prose", text[start:].strip()))
     rubric = Piece("prose", _rubric(config))
     return [rubric if p.kind == "rubric" else p for p in pieces if p != Piece("prose", "")]
 
 
 def _rubric(config: Config) -> str:
-    rows = [f"| `{name}` | {points(worth)} |" for name, worth in config.questions.items()]
+    rows = [
+        f"| `{name}` | {points(worth)}{' bonus' * (name in config.bonus)} |"
+        for name, worth in config.questions.items()
+    ]
     rows += [
         f"| Answer {n}: {w.title} | {points(w.points)} |" for n, w in enumerate(config.written, 1)
     ]
@@ -56,4 +59,5 @@ def _rubric(config: Config) -> str:
 
 
 def task_heading(name: str, config: Config) -> str:
-    return f"**Task: `{name}`** ({counted(config.questions[name], 'point')})"
+    worth = counted(config.questions[name], "bonus point" if name in config.bonus else "point")
+    return f"**Task: `{name}`** ({worth})"

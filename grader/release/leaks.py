@@ -4,14 +4,15 @@ import ast
 import io
 import itertools
 import json
+import re
 import zipfile
 from collections.abc import Iterator
 
 import numpy as np
 
+from ..build.stubs import Module, modules_of
 from ..errors import StaffError
 from ..kit.kit import Kit
-from .stubs import solution_regions
 
 # Shorter pieces of code turn up by chance.
 _TELLING_LINE, _TELLING_PASSAGE = 20, 40
@@ -63,18 +64,25 @@ def _contents(archive: bytes, inside: str = "") -> Iterator[tuple[str, bytes]]:
                 yield inside + name, content
 
 
+def _pieces_of(module: Module, variables: list[str]) -> Iterator[tuple[int, str, int]]:
+    """Each with its line, and the length from which it is more than chance."""
+    for region in module.regions:
+        lines = [(n, text) for n in region[1:-1] if (text := module.lines[n - 1].strip())]
+        yield region.start, "".join(text for _, text in lines), _TELLING_LINE
+        for (number, first), (_, second) in itertools.pairwise(lines):
+            yield number, first + second, _TELLING_PASSAGE
+        for number, text in lines:
+            answer = re.fullmatch(r"(?:return |(\w+) = )(.*)", text)
+            # A check may well read the same file.
+            if answer and answer[1] in (None, *variables) and "read_" not in text:
+                yield number, answer[2], _TELLING_LINE
+
+
 def _secret_code(kit: Kit) -> Iterator[tuple[str, str]]:
-    for region in solution_regions(kit.reference_files):
-        lines = [line.strip() for line in region.splitlines() if line.strip()]
-        pieces = [
-            (line.removeprefix("return "), _TELLING_LINE)
-            for line in lines
-            if line.startswith("return ")
-        ]
-        pieces += [(a + b, _TELLING_PASSAGE) for a, b in itertools.pairwise(lines)]
-        for piece, telling in [*pieces, (region, _TELLING_LINE)]:
+    for module in modules_of(kit.reference_files):
+        for line, piece, telling in _pieces_of(module, kit.questions_of("variable")):
             if len(_squeezed(piece)) >= telling:
-                yield f"a part of the reference ({piece.strip()[:60]})", piece
+                yield f"a part of the reference ({module.path}:{line}: {piece.strip()[:60]})", piece
     for folder, what in _PRIVATE_FOLDERS.items():
         for path in (kit.folder / folder).rglob("*.py"):
             source = path.read_text("utf-8-sig")

@@ -9,6 +9,7 @@ beautifulsoup4>=4.13
 hypothesis>=6.140,<7
 msgspec>=0.19
 numpy>=2.0
+packaging>=22
 platformdirs>=4
 pytest>=8.2
 rich>=13.7

@@ -1,24 +1,27 @@
 """The bundles that grade for credit. Each holds the reference and the hidden checks."""
 
-from ..build.locate import bundled_assignment
+from pathlib import Path
+
 from ..files import under, zipped
 from ..kit.kit import Kit
 from ..kit.packing import whole_kit
 from ..report.platforms import gradescope, prairielearn
 from ..report.view import FAULT, View
+from . import requirements
 from .parts import REQUIREMENTS, engine_files, stock
 
 _FOR_CONFINEMENT = "filelock\nlandlock\npyseccomp\n"
 
 
-def staff_bundles(kit: Kit) -> dict[str, bytes]:
-    extra = kit.folder / "requirements.txt"
-    requirements = f"--constraint constraints.txt\n{REQUIREMENTS}{_FOR_CONFINEMENT}"
+def staff_bundles(kit: Kit, assignment: Path) -> dict[str, bytes]:
+    needed = f"--constraint constraints.txt\n{REQUIREMENTS}{_FOR_CONFINEMENT}"
     common = {
         **whole_kit(kit),
-        **engine_files(["*.py", "*/*.py", "sandbox/*/*.py", "report/*/*.py"]),
-        "requirements.txt": requirements.encode() + (extra.read_bytes() if extra.exists() else b""),
-        "constraints.txt": (bundled_assignment().parent / "constraints.txt").read_bytes(),
+        **engine_files(["*.py", "*/*.py", "sandbox/**/*.py", "report/*/*.py"]),
+        "requirements.txt": "\n".join(
+            [*needed.splitlines(), *requirements.for_staff(assignment), ""]
+        ).encode(),
+        "constraints.txt": requirements.constraints(assignment),
     }
     for_gradescope = {name: stock(name) for name in ("setup.sh", "run_autograder")}
     for_gradescope["unfinished.json"] = gradescope.no_score(FAULT)

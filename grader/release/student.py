@@ -5,9 +5,11 @@ import msgspec
 from ..errors import StaffError
 from ..files import Files, read_tree, under, zipped
 from ..grade.grader import Grader, Task
-from ..kit.kit import BUILT, Kit
+from ..grade.rule import first_failure
+from ..kit.kit import BUILT, HANDOUT, Kit
 from ..kit.packing import settings_file
 from ..text import listed
+from . import requirements
 from .leaks import refuse_leaks
 from .parts import REQUIREMENTS, engine_files, filled, stock
 from .template import Template
@@ -24,7 +26,8 @@ CONFTEST = b'pytest_plugins = ["grader.build.plugin"]\n'
 
 def student_zip(kit: Kit, template: Template) -> bytes:
     config, stubs = kit.config, template.files()
-    _refuse_free_points(kit, template)
+    _refuse_unfair_template(kit, template)
+    libraries = requirements.for_students(template.assignment)
     has_script = "experiments.py" in kit.supplied
     readme = filled(
         "student-readme.md",
@@ -38,7 +41,7 @@ def student_zip(kit: Kit, template: Template) -> bytes:
         **stubs,
         "README.md": readme,
         "handout.md": template.handout(),
-        "requirements.txt": REQUIREMENTS.encode(),
+        "requirements.txt": "\n".join([*REQUIREMENTS.splitlines(), *libraries, ""]).encode(),
         "requirements-notebook.txt": b"-r requirements.txt\nmatplotlib\ntqdm\n",
         "pytest.ini": _PYTEST_SETTINGS.encode(),
         ".github/workflows/check.yml": stock("check.yml"),
@@ -54,16 +57,20 @@ def student_zip(kit: Kit, template: Template) -> bytes:
 
 def _public_parts(kit: Kit) -> Files:
     stores = kit.path("public", "data"), kit.path("public", "checks")
+    checks = (check for name in kit.config.questions for check in kit.checks("public", name))
+    has_fixtures = any(f.module == "assignment.conftest" for c in checks for f in c.fixtures)
     return {
         "__init__.py": b"",
-        "conftest.py": CONFTEST,
+        "conftest.py": (kit.folder / "conftest.py").read_bytes() + b"\n" + CONFTEST
+        if has_fixtures
+        else CONFTEST,
         **settings_file(msgspec.structs.replace(kit.config, seed="")),
         **under("public", read_tree(kit.folder / "public")),
         **under(BUILT, {path.name: path.read_bytes() for path in stores}),
     }
 
 
-def _refuse_free_points(kit: Kit, template: Template) -> None:
+def _refuse_unfair_template(kit: Kit, template: Template) -> None:
     with Grader(kit, confined=False) as grader:  # It is the staff's own code.
         for name, files in template.as_submissions().items():
             result = grader.grade(Task(name, files, explains=False)).result
@@ -73,3 +80,11 @@ def _refuse_free_points(kit: Kit, template: Template) -> None:
                 )
             if result.score is None:
                 raise StaffError(f"Nothing was released: {name} cannot be graded. {result.message}")
+        solved = grader.grade(Task("solved", template.solved(), explains=False)).result
+        for question in (each for each in solved.questions if not each.is_right):
+            failure = first_failure(question.checks)
+            raise StaffError(
+                f"{template.assignment / HANDOUT}:1: nothing was released, as the notebook would "
+                f"fail {question.name} with every answer filled in. Are its tasks in the "
+                f"reference's order?\n{failure.message if failure else ''}"
+            )

@@ -1,15 +1,17 @@
 """Derives what students start from, out of the reference and the handout."""
 
 import ast
+import itertools
 import re
 from pathlib import Path
 
-from ..build.flatten import modules_in_order, top_level_pieces
+from ..build.flatten import last_lines, modules_in_order, top_level_pieces
+from ..build.stubs import stubbed
 from ..files import Files, read_tree, under
-from ..kit.config import Config, read_config
+from ..kit.config import Config, read_config, subject_of
 from ..submission.answers import ANSWERS_FILE, PLACEHOLDER
+from ..submission.syntax import DEFINITIONS, names_bound_by
 from .handout import Piece, read_handout, task_heading
-from .stubs import stubbed
 
 SETUP_CELL = """\
 # Run this cell first. On Colab, it asks you for student.zip.
@@ -41,13 +43,17 @@ NOTEBOOK_PACKAGES = [
     "tqdm",
 ]
 
+_Piece = tuple[ast.stmt, str]
+
 
 class Template:
     def __init__(self, assignment: Path) -> None:
+        self.assignment = assignment
         self.config: Config = read_config(assignment)
         self.reference = under("reference", read_tree(assignment.parent / "reference"))
-        self._stubs = stubbed(self.reference, list(self.config.questions))
         self._handout = read_handout(assignment, self.config)
+        prose = "\n".join(piece.text for piece in self._handout)
+        self._stubs = stubbed(self.reference, list(self.config.questions), prose)
 
     @property
     def notebook_name(self) -> str:
@@ -71,6 +77,10 @@ class Template:
             for form, ending in (("modules", ".py"), ("notebook", ".ipynb"))
         }
 
+    def solved(self) -> Files:
+        """The notebook, as it would be with every answer filled in."""
+        return {f"solved/{self.notebook_name}": self.notebook(self.reference)}
+
     def notebook(self, code: Files) -> bytes:
         """With the stubs, or with any other version of the reference's modules."""
         import nbformat
@@ -89,56 +99,78 @@ class Template:
         cells: list[tuple[bool, str]] = []
         for piece in self._handout:
             if piece.kind == "setup":
-                packages = str(NOTEBOOK_PACKAGES).replace("'", '"')
+                packages = str(sorted({*NOTEBOOK_PACKAGES, *self.config.allowed_imports})).replace(
+                    "'", '"'
+                )
                 cells.append((True, SETUP_CELL.format(folder=self.config.name, packages=packages)))
                 cells.append((True, imports))
             elif piece.kind == "task":
                 cells.append((False, task_heading(piece.text, self.config)))
-                cells += [(True, tasks[piece.text]), (True, f'check("{piece.text}")')]
+                # A class is one cell, which comes with the first of its methods.
+                before, *after = tasks.pop(subject_of(piece.text), [""])
+                code_cells = before, f'check("{piece.text}")', *after
+                cells += [(True, text) for text in code_cells if text]
             elif piece.kind == "answer":
                 cells.append((False, _answer(piece)))
             else:
                 cells.append((piece.kind != "prose", piece.text or "summary()"))
         return cells
 
-    def _code_by_task(self, code: Files) -> tuple[str, dict[str, str]]:
-        """What all tasks share; and each task, behind the helpers that precede it."""
+    def _code_by_task(self, code: Files) -> tuple[str, dict[str, list[str]]]:
+        """What all tasks share; and each task, behind the statements that precede it.
+
+        The last task of a module has a second cell, if anything after it needs the answers.
+        """
         imports: dict[str, None] = {}
-        shared, tasks = [], {}
+        shared, tasks = [], dict[str, list[str]]()
         for text in modules_in_order(code).values():
-            waiting: list[str] = []
+            ends, waiting, last = last_lines(text, self.config.subjects), list[_Piece](), None
             for node, source in top_level_pieces(text):
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     imports[source] = None
                     continue
-                waiting.append(source)
-                if (name := getattr(node, "name", "")) in self.config.questions:
-                    tasks[name], waiting = "\n\n\n".join(waiting), []
-            shared += waiting
+                waiting.append((node, source))
+                if done := [name for name, line in ends.items() if line == node.end_lineno]:
+                    tasks[done[0]], waiting, last = [_joined(waiting)], [], done[0]
+            if last and not all(isinstance(node, DEFINITIONS) for node, _ in waiting):
+                tasks[last].append(_joined(waiting))
+            else:
+                shared += [source for _, source in waiting]
         return "\n".join([*imports, "", *shared]).strip(), tasks
 
     def handout(self) -> bytes:
         """For those who work in the modules."""
         stubs = {
-            node.name: (module, source)
-            for module, text in modules_in_order(self._stubs).items()
-            for node, source in top_level_pieces(text)
-            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+            name: (module, source)
+            for module, text in reversed(modules_in_order(self._stubs).items())
+            for node, source in reversed(top_level_pieces(text))
+            for name in names_bound_by(node)
         }
         parts = []
         for piece in self._handout:
             if piece.kind == "prose":
                 parts.append(piece.text)
             elif piece.kind == "task":
-                module, source = stubs[piece.text]
-                outline = "\n".join(
-                    line for line in source.splitlines() if "NotImplemented" not in line
-                )
-                heading = task_heading(piece.text, self.config)
-                parts.append(f"{heading}, in `{module}.py`\n\n```python\n{outline}\n```")
+                module, source = stubs[name := subject_of(piece.text)]
+                lines = (line for line in source.splitlines() if "NotImplemented" not in line)
+                parts.append(f"{task_heading(piece.text, self.config)}, in `{module}.py`")
+                if outline := "\n".join(lines):
+                    parts.append(f"```python\n{outline}\n```")
+                stubs[name] = module, ""
             elif piece.kind == "answer":
                 parts.append(f"*This is Answer {piece.text} in `{ANSWERS_FILE}`.*")
         return ("\n\n".join(parts) + "\n").encode()
+
+
+def _joined(pieces: list[_Piece]) -> str:
+    """Definitions stand apart, and other statements keep their own spacing."""
+    text = pieces[0][1]
+    for (above, _), (node, source) in itertools.pairwise(pieces):
+        first_line = (node.end_lineno or 0) - source.count("\n")
+        blank_lines = min(1, max(0, first_line - (above.end_lineno or 0) - 1))
+        is_apart = isinstance(above, DEFINITIONS) or isinstance(node, DEFINITIONS)
+        text += "\n" * (3 if is_apart else 1 + blank_lines) + source
+    return text
 
 
 def _answer(piece: Piece) -> str:

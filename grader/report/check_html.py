@@ -9,6 +9,7 @@ _COLOURS: dict[State, str] = {
     "failed": "#cf222e",
     "waiting": "#9a6700",
     "to do": "#6e7781",
+    "hidden": "#6e7781",
 }
 _BADGE = "color:white;border-radius:.3em;display:inline-block;width:4.5em;text-align:center"
 _CODE = "font-family:monospace;white-space:pre-wrap;margin:.3em 0;padding:.5em;background:#8881"

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ..grade.record import Preview
-from ..kit.config import Config
+from ..kit.kit import Kit
 from .checklist import Item, State, closing_words, item_of
 from .terminal import print_diagnosis, print_failure, print_indented
 
@@ -13,19 +13,18 @@ _STYLES: dict[State, str] = {
     "failed": "red",
     "waiting": "yellow",
     "to do": "dim",
+    "hidden": "dim",
 }
 
 
-def print_checklist(
-    screen: Console, previews: list[Preview], notes: list[str], config: Config
-) -> None:
+def print_checklist(screen: Console, previews: list[Preview], notes: list[str], kit: Kit) -> None:
     items = [item_of(preview) for preview in previews]
     failed = [item for item in items if item.state == "failed"]
     print_items(screen, items)
     screen.print()
     for note in notes:
         screen.print(f"Note: {note}", style="yellow", soft_wrap=True)
-    for line in closing_words(items, config):
+    for line in closing_words(items, kit):
         screen.print(line, soft_wrap=True)
     if failed[1:]:
         screen.print(

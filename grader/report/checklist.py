@@ -5,10 +5,10 @@ from typing import Literal
 
 from ..grade.record import CheckResult, Preview
 from ..grade.rule import first_failure
-from ..kit.config import Config
+from ..kit.kit import Kit
 from ..text import counted, listed, points
 
-State = Literal["passed", "failed", "waiting", "to do"]
+State = Literal["passed", "failed", "waiting", "to do", "hidden"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ def item_of(preview: Preview) -> Item:
     measures = "".join(
         f", {name} {value:.4g}" for c in checks for name, value in c.measures.items()
     )
+    if not checks:
+        return Item(preview, "hidden", "has only hidden checks", None)
     if failure is None:
         return Item(preview, "passed", f"{counted(len(checks), 'check')} passed{measures}", None)
     if failure.outcome == "missing":
@@ -46,16 +48,17 @@ def item_of(preview: Preview) -> Item:
     return Item(preview, "failed", f"{failed} of {len(checks)} checks failed{measures}", failure)
 
 
-def closing_words(items: list[Item], config: Config) -> list[str]:
+def closing_words(items: list[Item], kit: Kit) -> list[str]:
     """Says what green does not mean."""
     passing = [item for item in items if item.state == "passed"]
-    worth = sum(item.preview.max_score for item in passing)
-    lines = [f"Public checks pass for {len(passing)} of {counted(len(items), 'question')}."]
-    if passing:
+    worth = sum(item.preview.max_score + item.preview.bonus for item in passing)
+    checked = sum(item.state != "hidden" for item in items)
+    lines = [f"Public checks pass for {len(passing)} of {counted(checked, 'question')}."]
+    if passing and kit.has_hidden_checks:
         lines.append(
             f"Their {counted(worth, 'point')} remain unchecked until the hidden checks run."
         )
-    if written := sum(answer.points for answer in config.written):
+    if written := sum(answer.points for answer in kit.config.written):
         lines.append(
             f"Another {points(written)} points, for the written answers, are marked by a TA."
         )

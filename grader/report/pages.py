@@ -78,7 +78,7 @@ def report_page(gradebook: Gradebook, grades: list[Grade]) -> str:
     config = gradebook.config
     graded = [grade for grade in by_submission(grades) if grade.summary.status == "graded"]
     scores, most = [sum(grade.summary.scores.values()) for grade in graded], config.automatic_points
-    bins = Counter(min(BINS - 1, int(score / most * BINS)) for score in scores)
+    bins = Counter(min(BINS - 1, int(score / (most or 1) * BINS)) for score in scores)
     losses = [(grade, loss) for grade in graded for loss in grade.summary.losses]
     unexplained: dict[tuple[str, str | None], list[Any]] = defaultdict(list)
     for grade, loss in losses:

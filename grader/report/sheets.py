@@ -64,6 +64,11 @@ def _is_for_canvas(book: Book) -> bool:
     return bool(book.gradebook) or any(student.canvas_id for student in book.students)
 
 
+def _on_scale(score: float, maximum: float, book: Book) -> float:
+    total = book.config.total_points
+    return score * maximum / total if total else score
+
+
 def canvas_sheet(book: Book, grades: list[Grade]) -> str | None:
     """Those without a final score are left out, as a blank would wipe a grade or an excusal."""
     if not _is_for_canvas(book):
@@ -79,7 +84,7 @@ def canvas_sheet(book: Book, grades: list[Grade]) -> str | None:
         student = grade.student
         if grade.score is None or column.maximum is None:
             continue
-        score = round(grade.score * column.maximum / book.config.total_points, 2)
+        score = round(_on_scale(grade.score, column.maximum, book), 2)
         if table and (row := own.get(student.key)):
             cells = [table.value(row, key) for key in (*further, "section")]
             rows.append([_inert(student.name), student.id, *cells, score])
@@ -101,7 +106,8 @@ def moodle_sheet(book: Book, grades: list[Grade]) -> str | None:
         score, maximum = scores.get(id(row)), number_in(table.value(row, "maximumgrade"))
         cells[column] = ""
         if score is not None and maximum:
-            cells[column] = f"{score * maximum / book.config.total_points:.2f}"
+            # Moodle would skip a grade that bonus points have taken past the maximum.
+            cells[column] = f"{min(_on_scale(score, maximum, book), maximum):.2f}"
         rows.append(cells)
     return _as_csv(rows)
 
@@ -116,6 +122,8 @@ def notices(book: Book) -> Iterator[str]:
                 "moodle.csv lacks scores where the worksheet gives no Maximum Grade, as with a "
                 "scale. Have Moodle grade in points, and give its new worksheet as --roster."
             )
+        if book.config.bonus:
+            yield "moodle.csv stops at the Maximum Grade. grades.csv has the bonus points above it."
         locked = sum(table.value(row, "gradecanbechanged").lower() == "no" for row in table.rows)
         if locked:
             yield f"moodle.csv: Moodle will skip {counted(locked, 'grade')} that it has locked."

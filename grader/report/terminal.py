@@ -61,8 +61,8 @@ def print_diagnosis(screen: Console, check: CheckResult, indent: int) -> None:
 
 def print_details(screen: Console, result: Result) -> None:
     for question in result.questions:
-        if question.score < question.max_score or question.replaced:
-            line = f"  {question.name}  {points(question.score)} / {points(question.max_score)}"
+        if not question.is_right or question.replaced:
+            line = f"  {question.name}  {points(question.score)} / {points(question.worth)}"
             screen.print(Text.assemble((line, "bold"), f"  {question.reason}"))
             failure = first_failure(question.checks)
             if failure and failure.outcome != "missing":

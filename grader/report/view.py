@@ -24,15 +24,13 @@ class Entry:
     reason: str
     checks: list[CheckResult]
     location: Location | None
+    passed: bool
     is_held: bool = False
+    bonus: float = 0.0
 
     @property
     def headline(self) -> str:
         return f"{self.reason}. {WAITS_FOR_STAFF}" if self.is_held else self.reason
-
-    @property
-    def passed(self) -> bool:
-        return self.score == self.max_score
 
     @property
     def text(self) -> str:
@@ -67,7 +65,11 @@ class View:
     @property
     def score(self) -> float | None:
         """None where there is none, or where it waits for the staff."""
-        return self.least_score if self.entries and not self.is_held else None
+        return (
+            self.least_score
+            if self.state in ("provisional", "final") and not self.is_held
+            else None
+        )
 
     @property
     def least_score(self) -> float:
@@ -102,6 +104,8 @@ def student_view(result: Result, *, published: bool) -> View:
     message = (
         f"Automatic score: {total}."
         if published
+        else f"Public checks pass for questions worth {total}. There are no hidden checks."
+        if not result.has_hidden_checks
         else f"Public checks pass for questions worth {total}. This is not your grade: "
         "the hidden checks count too, and their results come when grades are published."
     )
@@ -116,13 +120,16 @@ def _public_entries(result: Result) -> list[Entry]:
     return [
         Entry(
             p.name,
-            p.max_score * p.passed,
+            (p.max_score + p.bonus) * (item_of(p).state == "passed"),
             p.max_score,
             item_of(p).remark,
             p.checks,
             _place(p.checks) or p.location,
+            p.passed,
+            bonus=p.bonus,
         )
         for p in result.preview
+        if p.checks
     ]
 
 
@@ -136,7 +143,9 @@ def _final_entries(result: Result) -> list[Entry]:
             q.reason,
             q.checks,
             _place(q.checks) or defined[q.name],
+            q.is_right,
             bool(q.held),
+            q.bonus,
         )
         for q in result.questions
     ]

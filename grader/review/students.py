@@ -89,7 +89,7 @@ def _state(grade: Grade) -> str:
 
 def _limits() -> dict[str, float]:
     config = open_gradebook().config
-    return {**config.questions, TOTAL: config.total_points}
+    return {**config.questions, TOTAL: config.total_points + config.bonus_of(*config.questions)}
 
 
 @students.post("/students/<work>")

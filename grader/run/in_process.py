@@ -1,14 +1,11 @@
 """Calls made in this very process: on a notebook's live functions, and on the staff's own code."""
 
-import _thread
-import math
 import os
 import tempfile
-import threading
-import time
 import warnings
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +13,23 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..files import write_tree
-from ..sandbox.connection import TICK, UNLIMITED, Allowance
+from ..sandbox.connection import UNLIMITED, Allowance
+from ..sandbox.watchdog import Watchdog
 from ..sandbox.worker.executor import Executor, Locator
 from ..sandbox.worker.kernel import Kernel
-from ..sandbox.worker.protocol import WALL_PER_CPU_SECOND, Calls, Loaded, Raised, Reply
-from ..sandbox.worker.stand_in import REFUSAL
+from ..sandbox.worker.names import Names
+from ..sandbox.worker.protocol import (
+    REFUSAL,
+    WALL_PER_CPU_SECOND,
+    Ask,
+    Calls,
+    Loaded,
+    Raised,
+    Reply,
+)
+from ..sandbox.worker.settings import drawing_from
 from ..submission.program import Program
+from .callbacks import Callbacks
 
 
 class LocalCaller:
@@ -29,13 +37,17 @@ class LocalCaller:
 
     def __init__(
         self,
-        names: Mapping[str, Any],
+        names: Names,
         classes: Collection[str],
         locate: Locator = lambda frame, line: None,
         *,
         is_timed: bool = False,
+        draws_apart: bool = False,
     ) -> None:
-        self._executor = Executor(names, classes, locate)
+        """With `draws_apart`, its random numbers are no more the check's than a worker's are."""
+        self._drawing = partial(drawing_from, {}) if draws_apart else nullcontext
+        self._executor = Executor(names, classes, self._ask, locate)
+        self._callbacks: Callbacks | None = None
         self._executor.passed_on = (KeyboardInterrupt,)
         self._errors: Any = np.geterr()
         self._filters = list(warnings.filters)
@@ -44,11 +56,19 @@ class LocalCaller:
     def allow(self, allowance: Allowance) -> None:
         self._allowance = allowance if self._is_timed else UNLIMITED
 
-    def call(self, request: Calls) -> list[Reply]:
+    def close(self) -> None:
+        """Takes back whatever a check has patched."""
+        self._executor.end_example()
+
+    def _ask(self, ask: Ask) -> Reply:
+        return self._callbacks.answer(ask) if self._callbacks else REFUSAL
+
+    def call(self, request: Calls, callbacks: Callbacks | None = None) -> list[Reply]:
         replies: list[Reply] = []
-        watchdog = _Watchdog(self._allowance.each * WALL_PER_CPU_SECOND)
+        self._callbacks = callbacks
+        watchdog = Watchdog(self._allowance.each * WALL_PER_CPU_SECOND)
         try:
-            with np.errstate(**self._errors), warnings.catch_warnings(), watchdog:
+            with np.errstate(**self._errors), warnings.catch_warnings(), self._drawing(), watchdog:
                 warnings.filters[:] = self._filters  # type: ignore[index]
                 for batch in self._executor.perform(request):
                     replies += batch
@@ -59,35 +79,6 @@ class LocalCaller:
             limit = f"took longer than the limit of {self._allowance.each:g} s"
             replies.append(Reply(raised=Raised("timeout", limit)))
         return replies[: len(request.calls)]
-
-
-class _Watchdog:
-    """Presses the stop button when a call runs too long."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds, self.has_fired = seconds, False
-        self._thread: threading.Thread | None = None
-        self.note_progress()
-
-    def note_progress(self) -> None:
-        self._deadline = time.monotonic() + self._seconds
-
-    def _watch(self) -> None:
-        while not self._done.wait(TICK):
-            if time.monotonic() > self._deadline:
-                self.has_fired = True
-                self.note_progress()
-                _thread.interrupt_main()
-
-    def __enter__(self) -> None:
-        if self._seconds < math.inf:
-            self._done, self._thread = threading.Event(), threading.Thread(target=self._watch)
-            self._thread.start()
-
-    def __exit__(self, *_: object) -> None:
-        if self._thread:
-            self._done.set()
-            self._thread.join()
 
 
 @contextmanager

@@ -2,22 +2,22 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
+from functools import cached_property, partial
+from typing import Any, Protocol
 
 from msgspec.structs import replace
 
 from ..kit.config import Limits
-from ..sandbox.connection import Allowance, Connection, Stopped, backstop
+from ..sandbox.connection import Allowance, Answerer, Connection, Stopped, backstop
 from ..sandbox.launcher import Launcher
 from ..sandbox.worker.protocol import Ask, Calls, Load, Loaded, Location, Raised, Reply, Step
 from ..submission.program import Absence, Program
 from ..submission.syntax import DEFINITIONS
+from .callbacks import Callbacks
 
 Labels = frozenset[str]
-Answerer = Callable[[Ask], Reply]
 
 # What a statement gets once the load's budget is spent, and what an interrupted one gets to stop.
 QUICK_SECONDS = 0.25
@@ -38,8 +38,21 @@ class Setback:
     is_in_a_call: bool = False
 
 
+class Reference(Protocol):
+    """The reference, in a confined worker."""
+
+    def answerer(self, names: Collection[str]) -> Answerer:
+        """For one worker, which may ask for these names and no others."""
+
+    def call(self, name: str, ask: Ask) -> Reply:
+        """For a function that a check has passed as a callback."""
+
+
 class Session(Protocol):
     """The student's code, loaded somewhere and ready to be called."""
+
+    is_used: bool
+    """Some checks have run in it."""
 
     @property
     def obstacles(self) -> list[str]:
@@ -47,11 +60,11 @@ class Session(Protocol):
 
     def absence(self, name: str) -> Absence | None: ...
 
-    def setbacks(self, name: str) -> list[Setback]: ...
+    def setbacks(self, names: Collection[str]) -> list[Setback]: ...
 
     def allow(self, allowance: Allowance) -> None: ...
 
-    def call(self, request: Calls) -> list[Reply]: ...
+    def call(self, request: Calls, callbacks: Callbacks | None = None) -> list[Reply]: ...
 
     def close(self) -> None: ...
 
@@ -67,8 +80,8 @@ class Sessions(Protocol):
     def fresh(self, left_out: Labels) -> Session:
         """A new one, which the caller closes."""
 
-    def needless_for(self, name: str) -> Labels:
-        """The costly statements that seem to have no bearing on a question."""
+    def needless_for(self, names: Collection[str]) -> Labels:
+        """The costly statements that seem to have no bearing on these names."""
 
     def location(self, name: str) -> Location | None: ...
 
@@ -78,8 +91,14 @@ class Sessions(Protocol):
 
 class WorkerSession:
     def __init__(
-        self, program: Program, worker: Connection, loaded: Loaded, cut: dict[str, str]
+        self,
+        program: Program,
+        worker: Connection,
+        loaded: Loaded,
+        cut: dict[str, str],
+        reference: Reference | None = None,
     ) -> None:
+        self._reference, self.is_used = reference, False
         self._program, self.worker, self.loaded, self._cut = program, worker, loaded, cut
         self.obstacles, self.allow, self.close = worker.obstacles, worker.allow, worker.close
         self.failure: str | None = None
@@ -90,7 +109,7 @@ class WorkerSession:
             return Absence("error", f"The code could not be loaded, as it {self.failure}.")
         return self._program.absence(name, self.loaded)
 
-    def setbacks(self, name: str) -> list[Setback]:
+    def setbacks(self, names: Collection[str]) -> list[Setback]:
         if self.failure:
             return [Setback(f"a load that {self.failure}", True)]
         loaded, statements = self.loaded, self._program.statements
@@ -98,14 +117,14 @@ class WorkerSession:
         theirs = {
             label: each.syntax_error
             for label, each in statements.items()
-            if each.syntax_error and name not in each.binds
+            if each.syntax_error and not {*names} & {*each.binds}
         }
         if not (remarks := theirs | loaded.errors | ours):
             return []
         remarks |= {
             k: f"{ours[k]} ({loaded.errors[k]})" for k in ours.keys() & loaded.errors.keys()
         }
-        bearing = self._program.bearing_on(name) & remarks.keys()
+        bearing = self._program.bearing_on(names) & remarks.keys()
         found = [
             Setback(statement.quoted(remarks[label]), label in ours)
             for label, statement in statements.items()
@@ -113,10 +132,15 @@ class WorkerSession:
         ]
         return sorted(found, key=lambda setback: not setback.is_graders_doing)
 
-    def call(self, request: Calls) -> list[Reply]:
+    def call(self, request: Calls, callbacks: Callbacks | None = None) -> list[Reply]:
         if not self.worker.is_alive:
             return [Reply(raised=Raised("crash", "could not be called, as its worker had ended"))]
-        return self.worker.call(request)
+        return self.worker.call(request, partial(self._call_back, callbacks) if callbacks else None)
+
+    def _call_back(self, callbacks: Callbacks, ask: Ask) -> Reply:
+        if self._reference and (name := callbacks.name_in_the_reference(ask)):
+            return self._reference.call(name, ask)
+        return callbacks.answer(ask)
 
 
 class Loader:
@@ -128,7 +152,9 @@ class Loader:
         self._request: Load = replace(
             program.load, spare_bytes=int(_SPARE * self._memory), is_guarded=launcher.is_guarded
         )
-        self._new_answerer: Callable[[], Answerer] | None = None
+        self.reference: Reference | None = None
+        """None until the public checks are done."""
+        self._replaced: set[str] = set()
         self._shared: tuple[Labels, WorkerSession] | None = None
         self._hopeless: WorkerSession | None = None
         self.cut: dict[str, str] = {}
@@ -137,13 +163,12 @@ class Loader:
         self._bytes: dict[str, int] = {}
         self._failed: set[str] = set()
 
-    def with_stand_ins(
-        self, parameters: dict[str, list[str]], new_answerer: Callable[[], Answerer]
-    ) -> "Loader":
-        """One that replaces these names. What it then has to cut off is its own affair."""
+    def changed(self, **request: Any) -> "Loader":
+        """One with another request. What it then has to cut off is its own affair."""
         other = Loader(self.program, self._launcher, self._limits)
-        other._request = replace(self._request, replaced=parameters)
-        other._new_answerer, other.cut = new_answerer, dict(self.cut)
+        other._request = made = replace(self._request, **request)
+        other._replaced = {*made.replaced}.union(*made.variables_put.values())
+        other.reference, other.cut = self.reference, dict(self.cut)
         other._seconds, other._bytes = dict(self._seconds), dict(self._bytes)
         return other
 
@@ -157,15 +182,15 @@ class Loader:
         if self._shared:
             self._shared[1].close()
 
-    def needless_for(self, name: str) -> Labels:
+    def needless_for(self, names: Collection[str]) -> Labels:
         costly = {label for label, seconds in self._seconds.items() if seconds >= _SLOW_SECONDS}
         costly = ((costly | self._heavy()) & self.program.statements.keys()) - self.cut.keys()
-        return frozenset(costly and costly - self.program.bearing_on(name))
+        return frozenset(costly and costly - self.program.bearing_on(names))
 
-    def failed_needlessly_for(self, name: str) -> Labels:
+    def failed_needlessly_for(self, names: Collection[str]) -> Labels:
         """Experiments that failed at once. With stand-ins, they might run for long."""
         failed = self._failed & self.program.statements.keys()
-        return frozenset(failed and failed - self.program.bearing_on(name))
+        return frozenset(failed and failed - self.program.bearing_on(names))
 
     def location(self, name: str) -> Location | None:
         return self.program.location(name)
@@ -177,7 +202,9 @@ class Loader:
             if self._hopeless:
                 return self._hopeless
             process = self._launcher.launch(self.program.files, int((1 + _SPARE) * self._memory))
-            worker = Connection(process, self._new_answerer and self._new_answerer())
+            worker = Connection(
+                process, self.reference.answerer(self._replaced) if self.reference else None
+            )
             progress = _Progress(worker, _MOST_BUDGETS * self._limits.load_seconds - spent)
             skipped = self._request.left_out | left_out | self.cut.keys()
             try:
@@ -190,7 +217,7 @@ class Loader:
                 progress.overran[progress.label] = f"it {stop.raised.message}"
             self._learn(progress, loaded)
             if not loaded.cut:
-                return WorkerSession(self.program, worker, loaded, self.cut)
+                return WorkerSession(self.program, worker, loaded, self.cut, self.reference)
             worker.close()
             spent += progress.total
         return self._give_up(worker, f"has more than {_MOST_RESTARTS} statements that stop Python")
@@ -223,7 +250,7 @@ class Loader:
         if progress.running > limit or progress.waited > backstop(limit):
             # An interrupt could land in the middle of a stand-in's exchange.
             if (
-                self._new_answerer
+                self._replaced
                 or progress.running > limit + 2 * QUICK_SECONDS
                 or (progress.waited > backstop(limit))
             ):
@@ -245,7 +272,7 @@ class Loader:
 
     @cached_property
     def _bearing_on_any(self) -> set[str]:
-        return {label for name in self._request.homes for label in self.program.bearing_on(name)}
+        return self.program.bearing_on(self._request.homes)
 
     def _heavy(self) -> set[str]:
         return {label for label, held in self._bytes.items() if held > _HEAVY * self._memory}

@@ -4,24 +4,24 @@ import contextlib
 import hashlib
 import inspect
 import pickle
-import random
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NoReturn, Protocol
 
-import numpy as np
 from msgspec import msgpack
 
-from ..authoring.assertions import Shortfall, mismatch
+from ..authoring.assertions import Shortfall, mismatch, within
 from ..errors import StaffError
 from ..kit.kit import Check, Kit, Plan, Tier, Visibility
 from ..sandbox.connection import Allowance
 from ..sandbox.worker import codec
 from ..sandbox.worker.protocol import Calls, Raised, Reply
-from ..sandbox.worker.settings import quiet_defaults, warning_class
-from .student import Conversation, Exchange, Sender
+from ..sandbox.worker.settings import quiet_defaults, seed_generators, warning_class
+from .callbacks import Callbacks
+from .conversation import Conversation, Exchange, Sender
+from .fixtures import PARAMETERS, UNPICKLED, arguments_for
 
 Outcome = Literal["passed", "failed", "error", "timeout", "missing"]
 MOST_CALLS_SHOWN = 8
@@ -29,7 +29,7 @@ MOST_CALLS_SHOWN = 8
 _PATIENCE = 0.25
 _OUTCOMES: dict[str, Outcome] = {"timeout": "timeout", "stall": "timeout", "barred": "failed"}
 # These say that the machine or the assignment is at fault, whatever the student returned.
-_FAULTS = StaffError, OSError, ImportError, MemoryError, KeyboardInterrupt
+_FAULTS = StaffError, OSError, ImportError, KeyboardInterrupt
 _MOST_REMEMBERED = 20_000
 
 _passed_before: dict[tuple[str, str, bytes], dict[str, float]] = {}
@@ -41,7 +41,7 @@ class Caller(Protocol):
 
     def allow(self, allowance: Allowance) -> None: ...
 
-    def call(self, request: Calls) -> list[Reply]:
+    def call(self, request: Calls, callbacks: Callbacks | None = None) -> list[Reply]:
         """A reply to each call, up to the first that raises."""
 
 
@@ -123,6 +123,10 @@ class Verdict:
         return self.check.visibility
 
     @property
+    def points(self) -> float | None:
+        return self.check.points
+
+    @property
     def judges_values(self) -> bool:
         return self.check.judges_values
 
@@ -153,19 +157,21 @@ def replies_to(caller: Caller, calls: list[bytes]) -> list[Reply]:
 
 
 def one_at_a_time(caller: Caller) -> Sender:
-    return lambda call, is_first: caller.call(Calls([call], is_first))[0]
+    return lambda call, is_first, callbacks: caller.call(Calls([call], is_first), callbacks)[0]
 
 
 @cache
-def body_of(test: Any) -> tuple[Callable[..., None], bool]:
-    """A check's own code, without Hypothesis around it, and whether it records measures."""
+def body_of(test: Any) -> tuple[Callable[..., None], list[str]]:
+    """A check's own code, without Hypothesis around it, and the arguments that it must be given."""
     body = test.hypothesis.inner_test if hasattr(test, "hypothesis") else test
-    return body, "record_property" in inspect.signature(body).parameters
+    return body, [
+        p.name for p in inspect.signature(body).parameters.values() if p.default is p.empty
+    ]
 
 
 @contextlib.contextmanager
 def _own_settings(check: Check) -> Iterator[None]:
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), within(check.tolerance):
         for text in check.warning_filters:
             action, message, category, *_ = f"{text}::".split(":")
             kind = warning_class(category.strip().rpartition(".")[2])
@@ -177,17 +183,34 @@ def run_example(
     check: Check, test: Any, conversation: Conversation, example: dict[str, Any]
 ) -> Run:
     """Call it within `quiet_defaults`."""
-    (body, records), measures = body_of(test), dict[str, float]()
-    extra = {"record_property": measures.__setitem__} if records else {}
+    (body, wanted), measures = body_of(test), dict[str, float]()
+    given = {**example, "student": conversation.student}
     if conversation.plan.changes_settings:  # So that what it draws does not depend on the class.
-        random.seed(0), np.random.seed(0)  # noqa: NPY002
+        seed_generators()
     conversation.begin_example()
     error: BaseException | None = None
     try:
-        with _own_settings(check) if check.warning_filters else contextlib.nullcontext():
-            body(student=conversation.student, **example, **extra)
+        with contextlib.ExitStack() as teardown:
+            if check.warning_filters or check.tolerance:
+                teardown.enter_context(_own_settings(check))
+            if (
+                check.fixtures
+                or len(given) != len(wanted)
+                or PARAMETERS in given
+                or UNPICKLED in given
+            ):
+                given["record_property"] = measures.__setitem__
+                names = {*wanted, *example} - {PARAMETERS, UNPICKLED}
+                given = arguments_for(check, test, names, given, teardown)
+            try:
+                body(**given)
+            except BaseException as caught:  # pytest does not throw it into fixtures.
+                error = caught
+            conversation.is_under_way = False
     except BaseException as caught:
-        error = caught
+        error = error or caught
+    conversation.is_under_way = False
+    conversation.end_example()
     # A check may have caught these, or failed in another way after them. They still count.
     known = conversation.exceptions
     raised = next((each for _, each in known.values() if each.kind != "exception"), None)
@@ -212,10 +235,10 @@ class _Batch:
         self.used, self.went_live, self.is_undecided = 0, False, False
         self._refuse_if_stopped(self.replies[-1:])
 
-    def send(self, call: bytes, is_first: bool) -> Reply:
+    def send(self, call: bytes, is_first: bool, callbacks: Callbacks | None) -> Reply:
         if self.used == len(self.replies):  # A batch ends at a call that raises.
             self.went_live = True
-            reply = self._live(call, is_first)
+            reply = self._live(call, is_first, callbacks)
             self._refuse_if_stopped([reply])
         elif call == self._plan.calls[self.used]:
             reply = self.replies[self.used]
@@ -260,7 +283,7 @@ def judge(kit: Kit, check: Check, caller: Caller) -> Verdict:
     return _verdict(
         kit,
         check,
-        Conversation(check.question, kit.plan(check), one_at_a_time(caller), shares=True),
+        Conversation(check, kit.plan(check), one_at_a_time(caller), shares=True),
     )
 
 
@@ -274,7 +297,7 @@ def judge_quickly(kit: Kit, check: Check, caller: Caller) -> Verdict:
     measures = plan.passed[1] if plan.passed and plan.passed[0] == key[2] else None
     if measures is not None or (measures := _passed_before.get(key)) is not None:
         return Verdict(check, "passed", measures=measures, printed=printed)
-    conversation = Conversation(check.question, plan, batch.send)
+    conversation = Conversation(check, plan, batch.send)
     verdict = _verdict(kit, check, conversation, batch.pass_over, printed)
     # Calls that the check never made may have changed what later checks will meet.
     if batch.is_undecided or (verdict.passed and batch.used < len(batch.replies)):
@@ -296,7 +319,7 @@ def _verdict(
     measures: dict[str, float] = {}
     failure = change = None
     discarded = 0
-    with quiet_defaults():
+    with quiet_defaults(), within(check.tolerance):
         for index in range(plan.count):
             if pass_over(index):
                 continue

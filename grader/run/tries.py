@@ -50,21 +50,28 @@ def make_try(
     """`timed_out` holds the tiers that have already hung once, and are not waited for again.
 
     The checks run in batches, in the session that all questions share. A pass there stands, and
-    so does a failure that a fresh load repeats. Otherwise they run afresh, one call at a time.
+    so does a failure that no other question came before, or that a fresh load repeats. Otherwise
+    they run afresh, one call at a time.
     """
     checks, session = kit.checks(visibility, question), sessions.shared(left_out)
+    names = kit.names_used(question, visibility)
     if absence := session.absence(question):
         everything = *checks, _arguments_check(question, visibility)
         verdicts = [Verdict(check, absence.outcome) for check in everything]
-        return Try(question, visibility, verdicts, absence, session.setbacks(question))
-    obstacles = session.obstacles
+        return Try(question, visibility, verdicts, absence, session.setbacks(names))
+    if not checks:
+        return Try(question, visibility, [])
+    obstacles, was_used, session.is_used = session.obstacles, session.is_used, True
     obstacles.clear()
     try:
         verdicts = _verdicts(checks, timed_out, lambda check: judge_quickly(kit, check, session))
         if all(verdict.passed for verdict in verdicts):
             return Try(question, visibility, verdicts)
-        needless = left_out | sessions.needless_for(question)
-        if not _is_repeated(kit, verdicts, sessions, needless):
+        needless = left_out | sessions.needless_for(names)
+        # A batch goes on past a failure, so the checks after it may meet what pytest's would not.
+        earlier = [verdict.check for verdict in verdicts[:-2] if not verdict.passed]
+        is_sure = not (was_used or any(kit.plan(c).calls for c in earlier)) and needless == left_out
+        if not (is_sure or _is_repeated(kit, verdicts, sessions, needless)):
             if any(v.raised and v.raised.builtin == "MemoryError" for v in verdicts):
                 left_out = needless  # An experiment may be holding the memory.
             raise Undecided
@@ -73,7 +80,7 @@ def make_try(
         needless, obstacles = left_out, []
 
         def judge_afresh(check: Check) -> Verdict:
-            current = sessions.shared(left_out)
+            (current := sessions.shared(left_out)).is_used = True
             verdict = judge(kit, check, current)
             obstacles.extend(current.obstacles)
             return verdict
@@ -81,7 +88,7 @@ def make_try(
         verdicts = _verdicts(checks, timed_out, judge_afresh)
     setbacks = [Setback(f"{question} itself: {each}", True, True) for each in obstacles[:1]]
     is_passed = all(verdict.passed for verdict in verdicts)
-    setbacks = [] if is_passed else setbacks + session.setbacks(question)
+    setbacks = [] if is_passed else setbacks + session.setbacks(names)
     return Try(question, visibility, verdicts, None, setbacks, needless)
 
 
@@ -91,7 +98,8 @@ def _verdicts(
     verdicts, hung = [], set(timed_out)
     for check in checks:
         # After an ordinary failure the other tiers cannot alter the score, so none is waited for.
-        verdict = Verdict(check, "timeout") if hung & {check.tier, "ordinary"} else run(check)
+        is_settled = hung & {check.tier, "ordinary"} and not check.points
+        verdict = Verdict(check, "timeout") if is_settled else run(check)
         verdicts.append(verdict)
         if verdict.outcome == "timeout":
             hung.add(check.tier)
@@ -105,6 +113,8 @@ def _is_repeated(kit: Kit, verdicts: list[Verdict], sessions: Sessions, left_out
     failures = [(v.check, each) for v in verdicts[:-1] for each in (v.failure, v.change) if each]
     if not failures:
         return True
+    if any(kit.plan(verdict.check).lends for verdict in verdicts[:-1] if not verdict.passed):
+        return False
     with closing(sessions.fresh(left_out)) as session:
         for check, failure in failures:
             session.allow(allowance_for(kit, check))

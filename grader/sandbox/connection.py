@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import msgspec
 
 from .processes import Process, describe_exit
+from .watchdog import TICK, Watchdog
 from .worker import protocol
-from .worker.protocol import Ask, Calls, Raised, Replies, Reply, Response
-from .worker.stand_in import REFUSAL
+from .worker.handle import CHECK
+from .worker.protocol import REFUSAL, Ask, Calls, Raised, Replies, Reply, Response
 
-TICK = 0.05
+Answerer = Callable[[Ask], Reply]
 MOST_REPLY_BYTES = 48 * 2**20
 _BYTES_PER_REPLY = 100  # What even an empty one costs to keep.
 
@@ -41,9 +42,10 @@ class Stopped(Exception):
 
 
 class Connection:
-    def __init__(self, process: Process, answer: Callable[[Ask], Reply] | None = None) -> None:
+    def __init__(self, process: Process, answer: Answerer | None = None) -> None:
         """`answer` serves the worker's stand-ins."""
         self._process, self._answer = process, answer
+        self._callbacks: Answerer | None = None
         self._buffer, self._looked = bytearray(), time.monotonic()
         self._cpu_seconds = process.usage().cpu_seconds
         self.is_alive = True
@@ -62,8 +64,29 @@ class Connection:
         self._allowance, self._reply_bytes = allowance, 0
         self._started, self._started_asleep, self._waited = self.seconds, self.asleep, 0.0
 
-    def call(self, request: Calls | protocol.Serve) -> list[Reply]:
+    def call(
+        self, request: Calls | protocol.Serve, callbacks: Answerer | None = None
+    ) -> list[Reply]:
         """A reply to each call, up to the first that raises or is stopped."""
+        if callbacks is None:
+            return self._call(request)
+        outer, self._callbacks = self._callbacks, callbacks
+        # A callback runs here, on the student's arguments, where no CPU limit reaches it.
+        watchdog = Watchdog(protocol.WALL_PER_CPU_SECOND * self._allowance.total + 1)
+        try:
+            with watchdog:
+                return self._call(request)
+        except KeyboardInterrupt:
+            if not watchdog.has_fired:
+                raise
+            message = (
+                "was still calling, or waiting for, what the check gave it when its time ran out"
+            )
+            return [Reply(raised=self.stop(Raised("stall", message)).raised)]
+        finally:
+            self._callbacks = outer
+
+    def _call(self, request: Calls | protocol.Serve) -> list[Reply]:
         count = len(request.calls) if isinstance(request, Calls) else 1
         replies: list[Reply] = []
         progress, clock = self.seconds, time.monotonic() - self._waited
@@ -84,8 +107,8 @@ class Connection:
             raise self.garbled()
         for reply in message.replies:
             self._reply_bytes += _BYTES_PER_REPLY + len(reply.value) + len(reply.printed)
-            if reply.raised or reply.warnings:
-                self._reply_bytes += len(protocol.framed(reply))
+            if reply.raised or reply.warnings or reply.edits or reply.streams:
+                self._reply_bytes += len(protocol.framed(reply)) - len(reply.value)
         if self._reply_bytes > MOST_REPLY_BYTES:
             excess = f"returned more than {MOST_REPLY_BYTES >> 20} MB in one check"
             raise self.stop(Raised("crash", excess))
@@ -123,7 +146,11 @@ class Connection:
         if time.monotonic() - self._looked >= TICK:  # A usual exchange is over long before.
             self._look(is_silent=is_silent)
         if isinstance(message, Ask):
-            self.send(self._answer(message) if self._answer else REFUSAL)
+            answer = self._callbacks if message.owner == CHECK else self._answer
+            reply = answer(message) if answer else REFUSAL
+            if not self.is_alive:  # The callback has called the student's code in turn.
+                raise Stopped(Raised("crash", "was stopped while a callback was calling it"))
+            self.send(reply)
             return None
         return message
 

@@ -1,5 +1,6 @@
 """Starts workers: forked from a warm server on Linux, and as new processes elsewhere."""
 
+import json
 import os
 import secrets
 import shutil
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from importlib.util import find_spec
@@ -18,6 +20,7 @@ from msgspec import msgpack
 from ..errors import StaffError
 from ..files import ENGINE, Files, write_tree
 from ..tuning import ONE_THREAD, WORKER_ALLOCATOR
+from .distributions import find_libraries
 from .processes import ForkedProcess, Process, SpawnedProcess
 
 Method = Literal["landlock", "chroot", "none"]
@@ -25,6 +28,12 @@ _START_SECONDS = 120
 # What Python and NumPy may need in order to start. No token is among them.
 _INHERITED = ["LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 _INHERITED += ["PATH"] if sys.platform == "win32" else []  # There it finds DLLs.
+_FOR_LIBRARIES = {
+    "MPLBACKEND": "Agg",
+    "MPL_IGNORE_SYSTEM_FONTS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+}
+_THEIR_CACHES = "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR"
 HOW_TO_PROCEED = (
     "Grade on Linux 5.13 or later with libseccomp installed, or as root in a Linux container. "
     "For code that you trust, pass --unconfined; the results will say so."
@@ -34,9 +43,13 @@ HOW_TO_PROCEED = (
 class Launcher(AbstractContextManager["Launcher"]):
     """Starting is not waited for, so the caller can do other work meanwhile."""
 
-    def __init__(self, *, confined: bool, guarded: bool = False) -> None:
+    def __init__(
+        self, allowed: Sequence[str] = (), *, confined: bool, guarded: bool = False
+    ) -> None:
         """Guarded workers refuse, of their own accord, what confined ones could not do."""
         self.is_guarded = guarded
+        paths = sorted(map(str, find_libraries(*allowed).paths))
+        self._libraries = json.dumps([paths, list(allowed)])
         can_fork = sys.platform == "linux" and not os.environ.get("PRECEPT_NO_FORK")
         if confined and not can_fork:
             raise StaffError(f"Student code cannot be confined on this system. {HOW_TO_PROCEED}")
@@ -48,7 +61,7 @@ class Launcher(AbstractContextManager["Launcher"]):
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 arguments = theirs.fileno(), self.workspace, "confined" if confined else "free"
-                self._server = _python(
+                self._server = self._python(
                     "server",
                     *map(str, arguments),
                     cwd="/",
@@ -62,8 +75,10 @@ class Launcher(AbstractContextManager["Launcher"]):
     def method(self) -> Method:
         if self._server is None:
             return "none"
-        answer: tuple[Method, str] = self._answer()
+        answer: tuple[Method | Literal["broken"], str] = self._answer()
         method, obstacle = answer
+        if method == "broken":
+            raise StaffError(f"An allowed library cannot be imported: {obstacle}")
         if obstacle:
             raise StaffError(f"Student code cannot be confined here: {obstacle}. {HOW_TO_PROCEED}")
         return method
@@ -100,7 +115,7 @@ class Launcher(AbstractContextManager["Launcher"]):
         return ForkedProcess(ours, self._answer(), scratch, self._end)
 
     def _spawn(self, scratch: Path) -> Process:
-        process = _python("worker", cwd=scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process = self._python("worker", cwd=scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         return SpawnedProcess(process, scratch)
 
     def _end(self, pid: int) -> int:
@@ -119,17 +134,18 @@ class Launcher(AbstractContextManager["Launcher"]):
             self._control.close()
         shutil.rmtree(self._private, ignore_errors=True)
 
-
-def _python(role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **WORKER_ALLOCATOR, **ONE_THREAD}
-    # Only the folders of the worker's own dependencies, and so never a student's.
-    homes = [find_spec(name) for name in ("numpy", "msgspec", "landlock", "pyseccomp")]
-    wanted = {
-        str(Path(s.origin).parents[bool(s.submodule_search_locations)])
-        for s in homes
-        if s and s.origin
-    }
-    libraries = [entry for entry in sys.path if entry in wanted]
-    script = [str(ENGINE / "sandbox/worker/start.py"), role, os.pathsep.join(libraries), *arguments]
-    return subprocess.Popen([sys.executable, "-S", *script], env=environment, **options)
+    def _python(self, role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **WORKER_ALLOCATOR, **ONE_THREAD}
+        environment |= _FOR_LIBRARIES | dict.fromkeys(_THEIR_CACHES, str(self._private / "cache"))
+        # Only the folders of the worker's own dependencies, and so never a student's.
+        homes = [find_spec(name) for name in ("numpy", "msgspec", "landlock", "pyseccomp")]
+        wanted = {
+            str(Path(s.origin).parents[bool(s.submodule_search_locations)])
+            for s in homes
+            if s and s.origin
+        }
+        libraries = [entry for entry in sys.path if entry in wanted]
+        script = str(ENGINE / "sandbox/worker/start.py"), role, os.pathsep.join(libraries)
+        command = [sys.executable, "-S", *script, self._libraries, *arguments]
+        return subprocess.Popen(command, env=environment, **options)

@@ -58,7 +58,12 @@ class ForkedProcess:
         self._furnished = _disk_use(scratch)
 
     def send(self, data: bytearray) -> None:
-        self._channel.sendall(data)
+        try:  # Most messages fit at once, and then there is no need to wait for room first.
+            sent = os.write(self._channel.fileno(), data)
+        except BlockingIOError:
+            sent = 0
+        if sent < len(data):
+            self._channel.sendall(memoryview(data)[sent:])
 
     def receive(self, seconds: float) -> bytes | None:
         try:

@@ -12,7 +12,7 @@ from ..sandbox.worker.imports import stem_of
 from ..text import listed
 from .mentions import Mentions, mentions_of
 from .statements import Source, Statement
-from .syntax import DEFINITIONS, is_stub
+from .syntax import DEFINITIONS
 
 _RUNS_A_FILE = re.compile(r"""(?m)^[ \t]*(?:%?run|%%writefile|.*run_line_magic\(.run.,) (.*)""")
 
@@ -35,13 +35,15 @@ class Homes:
     notes: list[str] = field(default_factory=list)
 
 
-def find_homes(candidates: list[Source], graded: Collection[str]) -> Homes:
+def find_homes(
+    candidates: list[Source], graded: Collection[str], variables: Collection[str]
+) -> Homes:
     stems = {stem_of(source.path) for source in candidates}
     rivals: dict[str, list[Source]] = {}
     attempted: Counter[Source] = Counter()
     for name in graded:
         efforts = {
-            source: max(map(_effort, binders))
+            source: max(_effort(each, name in variables) for each in binders)
             for source in candidates
             if (binders := _own_binders(source, name, stems))
         }
@@ -59,10 +61,10 @@ def find_homes(candidates: list[Source], graded: Collection[str]) -> Homes:
         winner, *others = sorted(sources, key=lambda source: (-attempted[source], source.path))
         homes.sources[name] = winner
         binders = _own_binders(winner, name, stems)
-        if all(is_stub(binder.node) for binder in binders):
+        if all(binder.is_stub or binder.is_from_template for binder in binders):
             homes.notes += _seen_in_prose(name, candidates)
             continue
-        _choose_among(name, binders, homes)
+        _choose_among(name, binders, homes, is_variable=name in variables)
         for other in others:
             if _meaning(name, other) != _meaning(name, winner):
                 overruled.setdefault((winner, other), []).append(name)
@@ -99,11 +101,11 @@ def _files_run(source: Source) -> set[str]:
     return {stem_of(word) for word in re.findall(r"[\w./-]+", lines)}
 
 
-def _effort(statement: Statement) -> Effort:
+def _effort(statement: Statement, is_variable: bool) -> Effort:
     node = statement.node
-    if is_stub(node):
+    if statement.is_stub or statement.is_from_template:
         return Effort.STUB
-    if node is None or _defines_something(node):
+    if is_variable or node is None or _defines_something(node):
         return Effort.WRITTEN
     is_data = isinstance(
         getattr(node, "value", None), ast.BinOp | ast.UnaryOp | ast.Constant | ast.List
@@ -162,13 +164,22 @@ def _meaning(name: str, source: Source) -> set[str]:
     }
 
 
-def _choose_among(name: str, binders: list[Statement], homes: Homes) -> None:
+def _choose_among(name: str, binders: list[Statement], homes: Homes, *, is_variable: bool) -> None:
     """The last definition counts, unless it is a stub that follows an attempt."""
-    written = (i for i, each in enumerate(binders) if each.node and _effort(each) == Effort.WRITTEN)
-    stubs = [each for each in binders[next(written, len(binders)) :] if is_stub(each.node)]
+    written = (
+        i
+        for i, each in enumerate(binders)
+        if each.node and _effort(each, is_variable) == Effort.WRITTEN
+    )
+    stubs = [each for each in binders[next(written, len(binders)) :] if each.is_stub]
     homes.late_stubs.update(stub.label for stub in stubs)
     last = next(each for each in reversed(binders) if each.label not in homes.late_stubs)
-    if len(binders) > 1 and last.node and name not in mentions_of(last).reads_at_once:
+    if (
+        len(binders) > 1
+        and not is_variable
+        and last.node
+        and name not in mentions_of(last).reads_at_once
+    ):
         which = "The last attempt counts" if binders[-1] is not last else "The last one counts"
         homes.notes.append(f"{name} is defined more than once. {which}: {last.location}.")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import posixpath
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ..errors import Rejected
@@ -10,7 +10,7 @@ from ..files import Files
 from ..text import listed, one_line
 from .cells import LARGEST_CODE, Cell, Document, looks_like_code, read_document
 from .parse import written_file
-from .statements import Source
+from .statements import Setting, Source
 
 LARGEST_PROGRAM = 4 * LARGEST_CODE
 
@@ -23,7 +23,7 @@ class Layout:
     unreadable: list[str] = field(default_factory=list)
 
 
-def find_code(files: Files, supplied: Files, inert_modules: tuple[str, ...]) -> Layout:
+def find_code(files: Files, supplied: Files, setting: Setting) -> Layout:
     """Leaves out supplied modules that came back unchanged."""
     code = [path for path, content in files.items() if looks_like_code(path, content)]
     if not code and len(files) == 1 and b"def " in next(iter(files.values())):
@@ -33,7 +33,8 @@ def find_code(files: Files, supplied: Files, inert_modules: tuple[str, ...]) -> 
     layout = Layout(posixpath.commonpath([posixpath.dirname(path) for path in code]))
     own = [path for path in code if not is_handed_back(path, files[path], supplied)]
     edited = {posixpath.basename(path).removesuffix(".py") for path in own}
-    inert_modules, size = tuple(name for name in inert_modules if name not in edited), 0
+    inert = tuple(name for name in setting.inert_modules if name not in edited)
+    setting, size = replace(setting, inert_modules=inert), 0
     for path in sorted(own, key=lambda path: (not path.lower().endswith(".py"), path)):
         name = one_line(posixpath.relpath(path, layout.root))
         try:
@@ -44,7 +45,7 @@ def find_code(files: Files, supplied: Files, inert_modules: tuple[str, ...]) -> 
         size += sum(len(cell.text) for cell in document.cells if cell.is_code)
         if size > LARGEST_PROGRAM:
             raise Rejected(f"The submission holds more than {LARGEST_PROGRAM >> 20} MB of code.")
-        source = Source(path, name, document, _digest(files[path]), inert_modules=inert_modules)
+        source = Source(path, name, document, _digest(files[path]), setting=setting)
         layout.sources |= {path: source, **_written_by(source)}
     if not layout.unreadable and not any(
         cell.text.strip() for source in layout.sources.values() for cell in source.document.cells
@@ -88,6 +89,7 @@ def _written_by(notebook: Source) -> dict[str, Source]:
             notebook.name,
             Document(parts, is_notebook=False),
             _digest("".join(part.text[1:] for part in parts).encode()),
+            setting=replace(notebook.setting, inert_modules=()),
         )
         for path, parts in cells.items()
     }

@@ -17,10 +17,11 @@ from functools import cached_property, lru_cache
 from types import CodeType
 
 from ..sandbox.worker import inert
-from ..sandbox.worker.imports import is_library, stem_of
+from ..sandbox.worker.imports import stem_of
 from ..sandbox.worker.kernel import ANNOTATE
+from ..sandbox.worker.libraries import is_standard
 from .statements import Source, Statement
-from .syntax import does_nothing, root_name
+from .syntax import changes, does_nothing, root_name
 
 # Code that mentions one of these can read or change anything.
 _ANYTHING = {"%run", "exec", "eval", "globals", "locals", "vars", "builtins", "__main__"}
@@ -107,12 +108,22 @@ class Mentions:
         return self._closure(name, self._last_binders)
 
     def _last_binders(self, name: str) -> Iterable[Statement]:
+        yield from self._changers.get(name, [])
         for source in self._sources:
             for binder in reversed(source.binders.get(name, [])):
                 yield binder
                 is_sure = isinstance(binder.node, ast.FunctionDef | ast.ClassDef | ast.Assign)
                 if is_sure and name not in mentions_of(binder).reads_at_once:
                     break
+
+    @cached_property
+    def _changers(self) -> dict[str, list[Statement]]:
+        """The statements that go on to build what a name holds."""
+        changers = defaultdict(list)
+        for statement in self._statements:
+            for name in changes(statement.node):
+                changers[name].append(statement)
+        return changers
 
     def _closure(self, name: str, behind: Callable[[str], Iterable[Statement]]) -> set[str]:
         found, waiting, seen = {name}, [name], set[Statement]()
@@ -192,7 +203,7 @@ class Mentions:
         match writer.node:
             case ast.Import() | ast.ImportFrom():
                 module = writer.imports[0]
-                return is_library(module) or module.partition(".")[0] in self._present
+                return is_standard(module) or module.partition(".")[0] in self._present
             case ast.Assign([ast.Name()], value) if not _is_immutable(value):
                 return self._is_only_searched(name)
         return writer.node is None or _holds_no_state(writer.node)

@@ -1,21 +1,27 @@
 """A submission, ready to be loaded: its files, its statements and where each graded name is."""
 
+import ast
 import posixpath
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ..errors import Rejected
 from ..files import Files
+from ..kit.config import subject_of
 from ..kit.kit import Kit
 from ..sandbox.worker import protocol
 from ..sandbox.worker.imports import stem_of
 from ..text import one_line
 from .homes import find_homes
 from .layout import find_code, is_handed_back, supplied_source
-from .mentions import Mentions
-from .statements import Source, Statement
-from .syntax import is_stub
+from .mentions import Mentions, mentions_of
+from .places import Place, place_of
+from .statements import Setting, Source, Statement
+from .syntax import names_bound_by
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,12 @@ class Program:
         """`libraries` can be imported, but are not searched for attempts."""
         self._kit, self._given = kit, files
         self._supplied = {**kit.supplied, **(libraries or {})}
-        layout = find_code(files, self._supplied, tuple(kit.config.inert_modules))
+        self._imported_first = [stem_of(path) for path in libraries or () if "/" not in path]
+        setting = Setting(tuple(kit.config.inert_modules), kit.libraries, kit.stubs)
+        layout = find_code(files, self._supplied, setting)
         self.sources, self.unreadable = list(layout.sources.values()), layout.unreadable
-        self._homes = homes = find_homes(self.sources, kit.config.questions)
+        self._subjects = kit.config.subjects
+        self._homes = homes = find_homes(self.sources, self._subjects, kit.questions_of("variable"))
         if self.unreadable and not any(map(self.is_written, kit.config.questions)):
             raise Rejected(" ".join(self.unreadable))
         first = homes.to_run[0]
@@ -81,74 +90,125 @@ class Program:
             for path, content in self._supplied_here.items()
             if path.endswith(".py")
         ]
-        homes = {name: self._homes.sources.get(name) for name in self._kit.config.questions}
+        homes = {name: self._homes.sources.get(name) for name in self._subjects}
         return protocol.Load(
             scripts,
             [source.path for source in self._homes.to_run],
             {name: home.path if home else None for name, home in homes.items()},
             self._folder,
             self._kit.template_modules,
+            self._kit.config.allowed_imports,
             self._kit.config.barred_imports,
             self._kit.classes,
+            imported_first=self._imported_first,
             left_out=frozenset(self._homes.late_stubs),
         )
 
-    def absence(self, name: str, loaded: protocol.Loaded) -> Absence | None:
+    def absence(self, question: str, loaded: protocol.Loaded) -> Absence | None:
+        name, _, method = question.partition(".")
         origin = self.statements.get(loaded.origins.get(name, ""))
-        held = loaded.not_callable.get(name)
-        if held:
+        held, is_variable = loaded.not_callable.get(name), self._kit.kinds[question] == "variable"
+        is_blank = held == "ellipsis"
+        if held and not (is_blank or is_variable):
+            what = "class" if name in self._kit.classes else "function"
             message = (
-                f"{name} is rebound to data ({one_line(held, 60)}), so it is no longer a function."
+                f"{name} is rebound to data ({one_line(held, 60)}), so it is no longer a {what}."
             )
             return Absence("missing", message, is_rebound=True)
-        if held is None and not (origin and is_stub(origin.node)):
+        is_stub = origin is not None and not is_variable and self._is_stub(origin, method)
+        if held != "" and not is_blank and not is_stub:
             return None
         if broken := [binder for binder in self._binders(name) if binder.syntax_error]:
             where = broken[-1].location
             message = f"{broken[-1].syntax_error} ({where}): {broken[-1].text}"
             return Absence("error", message, where)
-        if origin:
-            return Absence("missing", f"{name} is not written yet.", origin.location)
+        if is_stub or (is_blank and not self.is_written(name)):
+            return Absence("missing", f"{question} is not written yet.", self.location(question))
         if self._binders(name):
             return Absence("error", f"{name} could not be defined.", self.location(name))
         return Absence("missing", f"{name} is not defined in the submission.")
 
-    def definition(self, name: str) -> Statement | None:
-        """The last statement that is run and binds the name, as far as the text tells."""
-        return next(reversed(self._binders(name)), None)
+    def _is_stub(self, statement: Statement, method: str) -> bool:
+        if not method:
+            return statement.is_stub
+        is_set_later = (  # As in `Tagger.fit = fit`.
+            {*statement.binds} & mentions_of(each).writes and method in mentions_of(each).attributes
+            for each in self.statements.values()
+            if not isinstance(each.node, ast.ClassDef)
+        )
+        return method in statement.stub_methods and not any(is_set_later)
 
-    def location(self, name: str) -> protocol.Location | None:
-        return statement.location if (statement := self.definition(name)) else None
+    def definition(self, question: str) -> Statement | None:
+        """The last statement that is run and binds the name, as far as the text tells."""
+        return next(reversed(self._binders(subject_of(question))), None)
+
+    def location(self, question: str) -> protocol.Location | None:
+        if not (statement := self.definition(question)):
+            return None
+        method = _methods_of(statement).get(question.partition(".")[2])
+        return replace(statement.location, line=method.lineno) if method else statement.location
+
+    def place(self, question: str) -> Place | None:
+        """Where the work on it ends. None where nothing binds its name."""
+        name = subject_of(question)
+        home, later = (
+            self._homes.sources.get(name),
+            self._subjects[self._subjects.index(name) + 1 :],
+        )
+        return place_of(home, name, later) if home else None
+
+    def methods_used(self, owner: str, names: Collection[str], called: set[str]) -> set[str] | None:
+        """Those of a class that these names and these calls may lead to. None means any."""
+        definition = self.definition(owner)
+        if not (definition and isinstance(definition.node, ast.ClassDef)) or definition.node.bases:
+            return None
+        behind = {each for name in names for each in self.mentions.statements_behind(name)}
+        methods = _methods_of(definition)
+        found = {name for name in methods if name.startswith("__")} | called
+        found = found.union(*(mentions_of(each).attributes for each in behind - {definition}))
+        waiting = list(found)
+        while waiting:
+            nodes = ast.walk(methods[name]) if (name := waiting.pop()) in methods else ()
+            waiting += (fresh := {n.attr for n in nodes if isinstance(n, ast.Attribute)} - found)
+            found |= fresh
+        return found
 
     @cached_property
     def mentions(self) -> Mentions:
-        return Mentions(self.sources, map(stem_of, self._supplied))
+        return Mentions(self.sources, [*map(stem_of, self._supplied), *self._kit.libraries])
 
-    def reach(self, name: str) -> set[str]:
-        """The names that its code mentions, directly or through others."""
-        return self.mentions.reach(name)
+    def reach(self, names: Collection[str]) -> set[str]:
+        """The names that their code mentions, directly or through others."""
+        return {each for name in names for each in self.mentions.reach(name)}
 
-    def bearing_on(self, name: str) -> set[str]:
-        if name not in self._bearing_on:
+    def bearing_on(self, names: Collection[str]) -> set[str]:
+        for name in {*names} - self._bearing_on.keys():
             self._bearing_on[name] = self.mentions.bearing_on(name)
-        return self._bearing_on[name]
+        return {label for name in names for label in self._bearing_on[name]}
 
     def has_stub_of(self, name: str) -> bool:
         """It may be written in one file, while another that is run still holds the template's."""
         last = (s.binders[name][-1] for s in self._homes.to_run if name in s.binders)
-        return any(is_stub(each.node) and each.label not in self._homes.late_stubs for each in last)
+        return any(each.is_stub and each.label not in self._homes.late_stubs for each in last)
 
     def _binders(self, name: str) -> list[Statement]:
         home = self._homes.sources.get(name)
         binders = home.binders[name] if home else []
         return [binder for binder in binders if binder.label not in self._homes.late_stubs]
 
-    def is_written(self, name: str) -> bool:
+    def is_written(self, question: str) -> bool:
         """As far as the text tells."""
-        return any(binder.node and not is_stub(binder.node) for binder in self._binders(name))
+        name, _, method = question.partition(".")
+        return any(each.node and not self._is_stub(each, method) for each in self._binders(name))
+
+
+def _methods_of(statement: Statement) -> dict[str, ast.stmt]:
+    members = statement.node.body if isinstance(statement.node, ast.ClassDef) else []
+    return {name: member for member in members for name in names_bound_by(member)}
 
 
 def _script(path: str, source: Source) -> protocol.Script:
+    last_in_cell = {each.location.cell: each for each in source.statements}
     return protocol.Script(
         path,
         source.digest,
@@ -156,8 +216,13 @@ def _script(path: str, source: Source) -> protocol.Script:
         source.is_supplied,
         any(module[0] == "." for each in source.statements for module in each.imports),
         [
-            protocol.Statement(each.label, each.code, each.binds, each.part_of)
+            protocol.Statement(
+                each.label,
+                each.code,
+                each.binds,
+                each.part_of,
+                source.document.is_notebook and last_in_cell[each.location.cell] is each,
+            )
             for each in source.statements
-            if each.code
         ],
     )

@@ -9,16 +9,16 @@ import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
-from ..sandbox.worker.imports import is_library
 from ..sandbox.worker.kernel import ANNOTATE
+from ..sandbox.worker.libraries import is_standard
 from ..sandbox.worker.protocol import Location, code_name
 from ..text import one_line
 from .cells import Cell, Document
 from .parse import Broken, exported_cell, parse_cell
-from .syntax import imported_modules, names_bound_by, nested_statements, root_name
+from .syntax import imported_modules, is_gap, is_stub, names_bound_by, nested_statements, root_name
 
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
@@ -36,9 +36,27 @@ class Statement:
     imports: list[str] = field(default_factory=list)
     """The modules that it imports, at any depth."""
     syntax_error: str | None = None
+    is_stub: bool = False
+    is_from_template: bool = False
+    stub_methods: frozenset[str] = frozenset()
 
     def quoted(self, remark: str) -> str:
         return f"{self.location}, `{one_line(self.text)}`: {one_line(remark, 400)}"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What reading a file needs to know of the assignment."""
+
+    inert_modules: tuple[str, ...] = ()
+    """A statement that only calls one of these does nothing."""
+    libraries: tuple[str, ...] = ()
+    stubs: tuple[str, ...] = ()
+
+
+@cache
+def _dumps_of(stubs: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(ast.dump(ast.parse(source).body[0]) for source in stubs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +68,7 @@ class Source:
     document: Document
     digest: bytes = b""
     is_supplied: bool = False
-    inert_modules: tuple[str, ...] = ()
-    """A statement that only calls one of these does nothing."""
+    setting: Setting = field(default_factory=Setting)
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -116,8 +133,29 @@ class _Compiler:
         """In `try: import pandas, numpy`, NumPy must not be lost because pandas is refused."""
         count = next((i for i, line in enumerate(block) if not imported_modules(line)), len(block))
         imports: list[Any] = [part for line in block[:count] for part in self._parts(line)]
-        imports.sort(key=lambda part: not is_library(imported_modules(part)[0]))
+        imports.sort(key=lambda part: not self._is_sure(imported_modules(part)[0]))
         return imports + block[count:]
+
+    def _is_sure(self, module: str) -> bool:
+        return is_standard(module) or module.partition(".")[0] in self._source.setting.libraries
+
+    def _is_from_template(self, node: ast.stmt) -> bool:
+        stubs = self._source.setting.stubs
+        return bool(stubs) and ast.dump(node) in _dumps_of(stubs)
+
+    def _is_unwritten(self, node: ast.stmt) -> bool:
+        has_gap = (is_gap(part) for part in nested_statements(node))
+        return is_stub(node) or (self._is_from_template(node) and any(has_gap))
+
+    def _effort_in(self, node: ast.stmt) -> dict[str, Any]:
+        """Taken before the node is adapted."""
+        members = node.body if isinstance(node, ast.ClassDef) else []
+        is_stub_by_name = {n: self._is_unwritten(m) for m in members for n in names_bound_by(m)}
+        return {
+            "is_stub": self._is_unwritten(node),
+            "is_from_template": self._is_from_template(node),
+            "stub_methods": frozenset(filter(is_stub_by_name.get, is_stub_by_name)),
+        }
 
     def _statement(
         self, node: ast.stmt | Broken, cell: Cell, lines: list[str], part_of: str, is_shown: bool
@@ -129,7 +167,7 @@ class _Compiler:
 
         if not isinstance(node, Broken):
             try:
-                imports = self._adapt(node)
+                effort, imports = self._effort_in(node), self._adapt(node)
                 code = self._compiled(node, code_name(self._source.name, cell.number), is_shown)
             except (SyntaxError, RecursionError, MemoryError, ValueError) as error:
                 problem = f"SyntaxError: {getattr(error, 'msg', 'this is nested too deeply')}"
@@ -138,7 +176,13 @@ class _Compiler:
             else:
                 binds = names_bound_by(node)
                 return made(
-                    node.lineno, binds, node=node, code=code, part_of=part_of, imports=imports
+                    node.lineno,
+                    binds,
+                    node=node,
+                    code=code,
+                    part_of=part_of,
+                    imports=imports,
+                    **effort,
                 )
         return made(node.line, node.names, syntax_error=node.problem)
 
@@ -149,11 +193,11 @@ class _Compiler:
             imports += imported_modules(node)
             match node:
                 case ast.Import(names):
-                    inert = (a for a in names if a.name in self._source.inert_modules)
+                    inert = (a for a in names if a.name in self._source.setting.inert_modules)
                     self._inert_names.update(alias.asname or alias.name for alias in inert)
                 case ast.ImportFrom("__future__", names):
                     self._flags |= _LAZY_ANNOTATIONS * any(a.name == "annotations" for a in names)
-                case ast.ImportFrom(module, names) if module in self._source.inert_modules:
+                case ast.ImportFrom(module, names) if module in self._source.setting.inert_modules:
                     self._inert_names.update(alias.asname or alias.name for alias in names)
                 case ast.Expr(ast.Call(function)) if root_name(function) in self._inert_names:
                     node.value = ast.copy_location(ast.Constant(None), node)

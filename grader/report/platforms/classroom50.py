@@ -13,8 +13,10 @@ def results(view: View) -> bytes:
         {
             "test-name": entry.name,
             "passed": entry.passed,
-            "score": math.ceil(entry.max_score) if entry.passed else math.floor(entry.score),
-            "max-score": math.ceil(entry.max_score),
+            "score": math.ceil(entry.max_score + entry.bonus)
+            if entry.passed
+            else math.floor(entry.score),
+            "max-score": math.ceil(entry.max_score + entry.bonus),
         }
         for entry in view.entries
     ] or [

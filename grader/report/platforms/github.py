@@ -18,7 +18,7 @@ def summary(view: View) -> bytes:
     if view.entries:
         lines += ["| question | | points |", "| --- | --- | --- |"]
     for entry in view.entries:
-        worth = f"{points(entry.score)} / {points(entry.max_score)}"
+        worth = f"{points(entry.score)} / {points(entry.max_score + entry.bonus)}"
         lines.append(
             f"| `{entry.name}` | {'passed' if entry.passed else '**not passed**'} | {worth} |"
         )

@@ -15,10 +15,10 @@ def results(view: View) -> bytes:
         {
             "name": entry.name,
             "points": entry.score,
-            "max_points": entry.max_score,
+            "max_points": entry.max_score + entry.bonus,
             "output": entry.text[:each],
         }
         for entry in view.entries
     ]
-    score = view.score / view.max_score
+    score = min(view.score / view.max_score, 1.0) if view.max_score else 1.0
     return as_json({"gradable": True, "score": score, "message": view.text[:each], "tests": tests})

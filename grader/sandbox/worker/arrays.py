@@ -58,3 +58,9 @@ def refuse_huge(shape: tuple[int, ...]) -> None:
     """An empty array costs no bytes whatever its other lengths, yet a loop over it costs time."""
     if min(shape, default=0) < 0 or math.prod(filter(None, shape)) > LONGEST_AXIS:
         raise ValueError("not a plain array")
+
+
+def dtype_named(name: str) -> np.dtype:
+    if name != "|O" and not _PLAIN_DTYPE.fullmatch(name):
+        raise ValueError("not a plain dtype")
+    return np.dtype(name)

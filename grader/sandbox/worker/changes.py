@@ -21,7 +21,7 @@ def states(arguments: list[Any]) -> list[Any]:
         elif (kind is list or kind is set) and _FIXED.issuperset(map(type, each)):
             found.append(each.copy())
         else:
-            found.append(codec.fingerprint(each))
+            found.append(codec.fingerprint(each, "value"))
     return found
 
 
@@ -34,7 +34,7 @@ def first_change(arguments: list[Any], before: list[Any]) -> int | None:
             if kind is tuple:
                 is_same = old == (each.shape, each.dtype, each.tobytes())
             else:
-                is_same = old == (codec.fingerprint(each) if kind is bytes else each)
+                is_same = old == (codec.fingerprint(each, "value") if kind is bytes else each)
         except Exception:  # What was put into it cannot be compared.
             is_same = False
         if not is_same:

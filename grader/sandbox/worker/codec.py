@@ -4,29 +4,29 @@ A value of one of these types arrives as that type. Any other mapping, sequence,
 arrives as the nearest of them, and any other object stays behind a handle.
 """
 
-import array
 import contextlib
-import datetime
 import numbers
-from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
-from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from decimal import Decimal
-from fractions import Fraction
-from functools import lru_cache
+from collections import UserList
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec.msgpack import Ext
 
-from . import arrays
+from . import arrays, libraries
+from .adapters import ADAPTERS, BASES, BUILDERS, converted
+from .handle import Copy, Handle
+from .libraries import Role
+from .memo import Memo, address, is_changeable
 
 LARGEST_VALUE = 8 * 2**20
+# What a value may come to once each part that occurs twice, and each range, is written out.
+_LARGEST_EXPANSION = 8 * LARGEST_VALUE
 # Objects are numbered from here on where the numbers mean nothing outside one value.
 _WITHIN_ONE_VALUE = 2**40
 
-_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT, _NUMBERED, _AGAIN, _VIEW = range(9)
+_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT, _NUMBERED, _AGAIN, _VIEW, _COPY = range(10)
 _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
 # NumPy's everyday scalars come by the thousand, so they skip an array's header.
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
@@ -34,136 +34,14 @@ _NUMBER_CODES = {dtype.type: bytes([index]) for index, dtype in enumerate(_DTYPE
 _PACKED = frozenset[type]([*_NUMBER_CODES, np.str_])
 # A container of these alone is left to msgspec, which is far quicker to walk it.
 _LEAVES = frozenset[type]([*_PLAIN, int])
-CHANGEABLE = frozenset[type]([list, dict, set, np.ndarray, Counter, defaultdict, OrderedDict])
-_FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
-# A subclass of one of these arrives as a bare subclass of the same name.
-_BASES = frozenset[type](
-    [int, float, complex, Fraction, Decimal, np.float64, str, bytes, bytearray]
-) | {list, tuple, dict, set, frozenset, Counter, OrderedDict, defaultdict, deque}
-# As `id`, which would wake a worker's audit hook each time.
-_address = object.__hash__
+
+
+Keeper = Callable[[Any], Handle | Copy]
+_read_handle = msgspec.msgpack.Decoder(Handle).decode
 
 
 class Unsendable(Exception):
     """A value that is too large or too deep to send, or bytes that are no value."""
-
-
-@dataclass(frozen=True)
-class Handle:
-    """Stands for an object that stays in the worker."""
-
-    number: int
-    type_name: str
-    operations: int = 0
-    """A bit for each of `operations.SPECIAL` that its class supports."""
-
-
-@dataclass(frozen=True)
-class Adapter:
-    """How a type crosses: taken apart into simpler values, and built again from them."""
-
-    parts: Callable[[Any], list[Any]]
-    build: Callable[..., Any]
-
-
-def _objects(shape: list[int], items: list[Any]) -> np.ndarray:
-    arrays.refuse_huge(tuple(shape))
-    return np.fromiter(items, object, len(items)).reshape(shape)
-
-
-def _fraction(numerator: int, denominator: int) -> Fraction:
-    if max(int.bit_length(numerator), int.bit_length(denominator)) > 100_000:  # Slow to reduce.
-        raise ValueError("too large a fraction")
-    return Fraction(numerator, denominator)
-
-
-def _range(*bounds: int) -> range:
-    if len(values := range(*bounds)) > LARGEST_VALUE:
-        raise ValueError("too long a range")
-    return values
-
-
-def _default_dict(factory: Any, items: dict[Any, Any]) -> Any:
-    made = _FACTORIES[factory] if isinstance(factory, str) else factory
-    return defaultdict(made if callable(made) else None, items)
-
-
-def _factory_of(values: Any) -> Any:
-    factory = values.default_factory
-    return next((name for name, kind in _FACTORIES.items() if kind is factory), factory)
-
-
-@lru_cache(256)
-def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
-    if len(fields) > 256:
-        raise ValueError("too many fields")
-    return namedtuple(name, fields, rename=True)
-
-
-@lru_cache(256)
-def _subclass(name: str, base: type) -> type:
-    return type(name, (base,), {})
-
-
-def _subclassed(name: str, value: Any) -> Any:
-    base: type = type(value)
-    if base not in _BASES:
-        raise ValueError("not a type to derive from")
-    return _converted(value, _subclass(name, base))
-
-
-def _converted(value: Any, kind: type) -> Any:
-    if isinstance(value, defaultdict):
-        return kind(value.default_factory, value)
-    return kind(value, value.maxlen) if isinstance(value, deque) else kind(value)
-
-
-def _in_iso_format(kind: Any) -> Adapter:
-    return Adapter(lambda moment: [moment.isoformat()], kind.fromisoformat)
-
-
-ADAPTERS: dict[type, Adapter] = {
-    int: Adapter(lambda n: [hex(n)], lambda digits: int(digits, 16)),
-    str: Adapter(
-        lambda text: [text.encode(errors="surrogatepass")],
-        lambda data: bytes.decode(data, errors="surrogatepass"),
-    ),
-    complex: Adapter(lambda z: [z.real, z.imag], complex),
-    Fraction: Adapter(lambda q: [q.numerator, q.denominator], _fraction),
-    Decimal: Adapter(lambda number: [str(number)], Decimal),
-    bytearray: Adapter(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data))),
-    range: Adapter(lambda r: [r.start, r.stop, r.step], _range),
-    slice: Adapter(lambda s: [s.start, s.stop, s.step], slice),
-    type(...): Adapter(lambda _: [], lambda: ...),
-    set: Adapter(lambda members: [_in_order(members)], set),
-    frozenset: Adapter(lambda members: [_in_order(members)], frozenset),
-    deque: Adapter(lambda items: [list(items), items.maxlen], deque),
-    UserList: Adapter(lambda items: [list(items)], UserList),
-    array.array: Adapter(lambda items: [items.typecode, items.tolist()], array.array),
-    Counter: Adapter(lambda counts: [dict(counts)], Counter),
-    OrderedDict: Adapter(lambda items: [dict(items)], OrderedDict),
-    defaultdict: Adapter(lambda items: [_factory_of(items), dict(items)], _default_dict),
-    type({}.keys()): Adapter(lambda view: [list(view)], lambda keys: dict.fromkeys(keys).keys()),
-    type({}.values()): Adapter(lambda view: [list(view)], lambda v: dict(enumerate(v)).values()),
-    type({}.items()): Adapter(lambda view: [dict(view)], dict.items),
-    datetime.date: _in_iso_format(datetime.date),
-    datetime.time: _in_iso_format(datetime.time),
-    datetime.datetime: _in_iso_format(datetime.datetime),
-    datetime.timedelta: Adapter(lambda t: [t.days, t.seconds, t.microseconds], datetime.timedelta),
-    np.ndarray: Adapter(lambda items: [list(items.shape), items.ravel().tolist()], _objects),
-    np.matrix: Adapter(lambda m: [np.asarray(m)], lambda a: np.ndarray.view(a, np.matrix)),
-    np.ma.MaskedArray: Adapter(
-        lambda masked: [np.asarray(masked), np.ma.getmaskarray(masked)], np.ma.MaskedArray
-    ),
-}
-_BUILDERS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: adapter.build for kind, adapter in ADAPTERS.items()},
-    "named tuple": lambda name, fields, items: _named_tuple(name, fields)(*items),
-    "subclass": _subclassed,
-    "list": list,
-    "tuple": tuple,
-    "dict": lambda *columns: dict(zip(*columns, strict=True)),
-}
 
 
 def _column(items: Any) -> Any:
@@ -173,53 +51,8 @@ def _column(items: Any) -> Any:
     return items
 
 
-def _in_order(members: Any) -> list[Any]:
-    """So that equal sets give equal bytes, whatever the hash seed."""
-    return sorted(members, key=None if {*map(type, members)} <= {str} else repr)
-
-
 def _refuse(value: object) -> Handle:
     raise Unsendable(f"a {type(value).__name__} is not plain data")
-
-
-class Memo:
-    """Numbers the changeable objects in a value, so that one which occurs twice is one object."""
-
-    def __init__(self, *, is_trusted: bool = False, start: int = 1) -> None:
-        self.objects: dict[int, Any] = {}
-        self.numbers: dict[int, int] = {}
-        """By address. The trusted side's own objects have negative ones."""
-        self._sign, self._start = -1 if is_trusted else 1, start
-
-    def number_of(self, value: Any) -> int:
-        if _address(value) not in self.numbers:
-            self._add(self._sign * (self._start + len(self.objects)), value)
-        return self.numbers[_address(value)]
-
-    def revive(self, number: int, value: Any) -> Any:
-        """The object of that number, brought up to date."""
-        known = self.objects.get(number)
-        if known is None or type(known) is not type(value) or type(value) not in CHANGEABLE:
-            return self._add(number, value) if known is None else value
-        if number < 0 and self._sign < 0:  # No reply may change what a check holds as its input.
-            return known if fingerprint(known) == fingerprint(value) else value
-        if isinstance(known, np.ndarray):
-            if (known.shape, known.dtype) != (
-                value.shape,
-                value.dtype,
-            ) or not known.flags.writeable:
-                return value
-            known[...] = value
-        elif isinstance(known, list):
-            known[:] = value
-        else:
-            known.clear()
-            known.update(value)
-        return known
-
-    def _add(self, number: int, value: Any) -> Any:
-        self.objects[number], self.numbers[_address(value)] = value, number
-        return value
 
 
 def _is_simple(value: Any) -> bool:
@@ -244,9 +77,14 @@ class _MetTwice(Exception):
 
 
 class Encoder:
-    def __init__(self, keep: Callable[[Any], Handle] = _refuse) -> None:
-        """`keep` is given each object that cannot cross."""
-        self._keep = keep
+    def __init__(
+        self,
+        keep: Keeper = _refuse,
+        role: Role = "state",
+        classes: Collection[str] = (),
+    ) -> None:
+        """`keep` is given each object that cannot cross, and each instance of `classes`."""
+        self._keep, self._role, self._classes = keep, role, frozenset(classes)
         self._serialise = msgspec.msgpack.Encoder(enc_hook=self._foreign).encode
         self._memo: Memo | None = None
         self._met: dict[int, Any] = {}
@@ -279,9 +117,11 @@ class Encoder:
 
     def _flatten(self, value: Any, leaves: frozenset[type]) -> Any:
         kind = type(value)
-        if kind not in CHANGEABLE:
-            return value if kind in leaves else self._content(value, leaves)
-        is_met, memo = (key := _address(value)) in self._met, self._memo
+        if kind in leaves:
+            return value
+        if not is_changeable(kind):
+            return self._content(value, leaves)
+        is_met, memo = (key := address(value)) in self._met, self._memo
         self._met[key] = value
         if memo is None:
             if is_met:
@@ -291,9 +131,9 @@ class Encoder:
             raise RecursionError
         if is_met:
             return Ext(_AGAIN, self._serialise(memo.numbers[key]))
-        if kind is np.ndarray and key not in memo.numbers and _address(value.base) in memo.numbers:
+        if kind is np.ndarray and key not in memo.numbers and address(value.base) in memo.numbers:
             start = value.ctypes.data - value.base.ctypes.data
-            place = memo.numbers[_address(value.base)], start, value.strides
+            place = memo.numbers[address(value.base)], start, value.strides
             memo.number_of(value)
             return Ext(_VIEW, self._serialise([memo.numbers[key], value, *place]))
         self._unfinished.add(key)
@@ -324,16 +164,28 @@ class Encoder:
         if kind in ADAPTERS:
             return self._built(kind.__name__, ADAPTERS[kind].parts(value), leaves)
         if kind is Handle:
-            return Ext(_HANDLE, self._serialise([value.number, value.type_name, value.operations]))
-        base = next((each for each in kind.__mro__ if each in _BASES), None)
+            return Ext(_HANDLE, self._serialise(value))
+        if kind is Copy:
+            return Ext(_COPY, self._serialise([value.handle, flatten(value.parts, leaves)]))
+        if self._classes and any(each.__name__ in self._classes for each in kind.__mro__):
+            return flatten(self._keep(value), leaves)
+        if adapter := libraries.adapter_for(kind):
+            parts = [*adapter.parts(value), *adapter.extras(value, self._role)]
+            return self._built(adapter.name, parts, leaves)
+        if hasattr(kind, "_is_proxy"):  # It may claim a class that it has not got.
+            return flatten(self._keep(value), leaves)
+        if isinstance(value, np.dtype) and not value.fields:
+            return self._built("dtype", [value.str], leaves)
+        base = next((each for each in kind.__mro__ if each in BASES), None)
         is_scalar = isinstance(value, np.generic) and base is not np.float64
         if is_scalar and (data := arrays.as_bytes(np.asarray(value))):
             return Ext(_SCALAR, data)
-        if isinstance(value, tuple) and hasattr(kind, "_fields"):
-            return self._built("named tuple", [kind.__name__, kind._fields, list(value)], leaves)
+        fields = getattr(kind, "_fields", None) or getattr(kind, "__match_args__", None)
+        if isinstance(value, tuple) and fields and len(fields) == len(value):
+            return self._built("named tuple", [kind.__name__, fields, list(value)], leaves)
         if base:
             # It loses its own methods, __eq__ among them.
-            plain = str.__str__(value) if base is str else _converted(value, base)
+            plain = str.__str__(value) if base is str else converted(value, base)
             return self._built("subclass", [kind.__name__, plain], leaves)
         return flatten(_nearest(value, self._keep), leaves)
 
@@ -354,22 +206,35 @@ class Encoder:
 
 
 class Decoder:
-    def __init__(self, revive: Callable[[Handle], Any] = lambda handle: handle) -> None:
-        """`revive` gives what each handle is to stand as."""
+    def __init__(
+        self, revive: Callable[[Handle, list[Any]], Any] = lambda handle, _: handle
+    ) -> None:
+        """`revive` gives what each handle is to stand as. That of a copy comes with its parts."""
         self._revive = revive
         self._parse = msgspec.msgpack.Decoder(ext_hook=self._foreign).decode
 
         self._memo: Memo | None = None
         self._own_memo: Memo | None = None
+        self._expansion, self._sizes = 0, dict[int, int]()
 
     def decode(self, data: bytes, memo: Memo | None = None) -> Any:
-        self._memo = memo
+        self._memo, self._expansion = memo, 0
         try:
             return self._parse(data)
+        except Unsendable:
+            raise
+        except MemoryError:
+            raise Unsendable("it unpacks to more than the limit of memory") from None
         except Exception as error:  # Each type's constructor has errors of its own.
             raise Unsendable("it is not well-formed data") from error
         finally:
             self._memo = self._own_memo = None
+            self._sizes.clear()
+
+    def _expand(self, size: int) -> None:
+        self._expansion += size
+        if self._expansion > _LARGEST_EXPANSION:
+            raise Unsendable(f"written out, it takes more than {_LARGEST_EXPANSION >> 20} MB")
 
     def _foreign(self, code: int, data: memoryview) -> Any:
         if code == _ARRAY:
@@ -381,18 +246,27 @@ class Decoder:
         if code == _SCALAR:
             return arrays.from_bytes(data)[()]
         if code == _HANDLE:
-            return self._revive(Handle(*msgspec.msgpack.decode(data, type=tuple[int, str, int])))
+            return self._revive(_read_handle(data), [])
+        if code == _COPY:
+            handle, parts = self._parse(data)
+            return self._revive(msgspec.convert(handle, Handle), parts)
         if code == _BUILT:
             builder, *parts = self._parse(data)
-            return _BUILDERS[builder](*parts)
+            value = (BUILDERS.get(builder) or libraries.adapter_named(builder).build)(*parts)
+            if type(value) is range:
+                self._expand(len(value))
+            return value
         if code == _NUMBERED:
+            before = self._expansion
             number, value = self._parse(data)
+            self._sizes[number] = len(data) + self._expansion - before
             return self._memo_of(number).revive(number, value)
         if code == _AGAIN:
-            return self._memo_of(number := self._parse(data)).objects[number]
+            self._expand(self._sizes[number := self._parse(data)])
+            return self._memo_of(number).objects[number]
         if code == _VIEW:
             number, values, base, start, strides = self._parse(data)
-            memo = self._memo_of(number)
+            memo, self._sizes[number] = self._memo_of(number), len(data)
             return memo.revive(number, _view(values, memo.objects.get(base), start, strides))
         raise ValueError("unknown type")
 
@@ -420,15 +294,19 @@ def decode(data: bytes) -> Any:
     return _decoder.decode(data)
 
 
-def fingerprint(value: object) -> bytes | None:
+def fingerprint(value: object, role: Role = "state") -> bytes | None:
     """Changes when the value does. Of an object that cannot cross, only its identity counts."""
     try:
-        return _by_identity.encode(value)
+        return _by_identity[role].encode(value)
     except Unsendable:
         return None
 
 
-_decoder, _by_identity = Decoder(), Encoder(lambda kept: Handle(_address(kept), ""))
+_decoder = Decoder()
+_by_identity = {
+    "state": Encoder(lambda kept: Handle(address(kept), ""), "state"),
+    "value": Encoder(lambda kept: Handle(address(kept), ""), "value"),
+}
 
 
 def _too_large(size: int) -> Unsendable:
@@ -446,7 +324,7 @@ class _HashableExt:
         self.ext = ext
 
 
-def _nearest(value: Any, keep: Callable[[Any], Handle]) -> Any:
+def _nearest(value: Any, keep: Keeper) -> Any:
     """The same value in a type that can cross, or else a handle."""
     if isinstance(value, numbers.Integral):
         return int(value)

@@ -1,16 +1,19 @@
 """Confinement by the kernel: which files, which system calls, and how much of each resource."""
 
+import contextlib
 import ctypes
 import os
 import resource
 import shutil
 import signal
 import sysconfig
+import zoneinfo
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .libraries import finding
 from .syscalls import system_call_filter
 
 NOBODY = 65534
@@ -41,11 +44,13 @@ def limit_resources(most_bytes: int) -> None:
 
 
 def libraries() -> list[Path]:
-    """NumPy and the standard library, but no other package: the staff's own may be among them."""
+    """The standard and the allowed ones, but no other: the staff's own package may lie there."""
     standard = Path(sysconfig.get_path("stdlib"))
     unwanted = "site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-"
     kept = [path for path in standard.iterdir() if not path.name.startswith(unwanted)]
-    return [path for path in [*kept, Path(np.__file__).parent] if path.exists()]
+    further = [*finding.PATHS, *map(Path, zoneinfo.TZPATH)] if finding.PATHS else []
+    paths = dict.fromkeys([*kept, Path(np.__file__).parent, *further])
+    return [path for path in paths if path.exists()]
 
 
 class Confinement:
@@ -64,7 +69,7 @@ class Confinement:
             self._shared_rules = _landlock_rules(self._libraries, workspace)
             standard = Path(sysconfig.get_path("stdlib")).resolve()
             elsewhere = [p for p in self._libraries if not p.resolve().is_relative_to(standard)]
-            self._library_homes = [standard, *elsewhere]
+            self._library_homes = [standard, *{path.resolve().parent for path in elsewhere}]
 
     def _choose_method(self) -> str:
         import landlock
@@ -132,5 +137,11 @@ def _landlock_rules(readable: list[Path], writable: Path) -> Any:
 
 
 def _copy_readable(source: str | Path, target: str | Path) -> None:
+    # A library can take gigabytes, so a file that anyone may read and only root change is linked.
+    status = os.stat(source)
+    if status.st_uid == 0 and status.st_mode & 0o026 == 0o004:
+        with contextlib.suppress(OSError):
+            os.link(os.path.realpath(source), target)
+            return
     shutil.copy2(source, target)  # Keeps the time stamp, so that the bytecode stays valid.
     os.chmod(target, 0o555)

@@ -4,19 +4,23 @@ import contextlib
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
 
-from . import codec, settings
+from . import codec, libraries, settings
 from .barred import BarredUse, Tripwires
+from .borrowing import ORIGIN, Asker, Borrower, Unserved
 from .changes import first_change, states
-from .operations import SPECIAL, supported_by
-from .output import Output, describe, text_of
+from .exceptions import recorded
+from .handle import CHECK, REFERENCE, STUDENT, Handle, Opaque
+from .memo import Memo, is_changeable
+from .names import Names
+from .operations import apply, class_names, supported_by
+from .output import Output
 from .protocol import Calls, Location, Raised, Reply
 from .sharing import SharedValues
-from .stand_in import Unserved
 
 # Replies wait this long, or grow this large, before they are sent together.
 _BATCH_SECONDS, _BATCH_BYTES = 0.02, 2**20
@@ -29,19 +33,24 @@ Locator = Callable[[Any, int], Location | None]
 class Executor:
     def __init__(
         self,
-        names: Mapping[str, Any],
+        names: Names,
         classes: Collection[str],
+        ask: Asker,
         locate: Locator = lambda frame, line: None,
         output: Output | None = None,
         tripwires: Tripwires | None = None,
     ) -> None:
-        self._names, self._classes, self._locate = names, classes, locate
+        self._names, self._locate = names, locate
         self._output, self._tripwires = output or Output(), tripwires or Tripwires()
         self._kept: list[Any] = []
         self._recent: deque[Any] = deque(maxlen=_RECENT_RESULTS)
-        self._encoder = codec.Encoder(self._keep)
-        self._decoder = codec.Decoder(lambda handle: self._kept[handle.number])
-        self._shared = SharedValues(self._encoder, self._decoder, is_trusted=False)
+        self._encoder = codec.Encoder(self._keep, "result", classes)
+        self._decoder = codec.Decoder(self._revive)
+        self._shared = SharedValues(self._encoder, self._decoder, Memo())
+        self._from_check = Borrower(CHECK, ask, self._keep, self._revive)
+        self.from_reference = Borrower(REFERENCE, ask, self._keep, self._revive)
+        self._copied_parts: list[Any] = []
+        self._is_sharing = False
         self.call: Callable[..., Any] | None = None
         """Makes each call, where a debugger is to."""
         self.passed_on: tuple[type[BaseException], ...] = ()
@@ -50,14 +59,22 @@ class Executor:
     def perform(self, request: Calls) -> Iterator[list[Reply]]:
         """Replies in batches, up to the first call that raises."""
         if request.is_new_example:
-            self._kept.clear()
-            self._recent.clear()
-            self._shared = SharedValues(self._encoder, self._decoder, is_trusted=False)
+            self.end_example()
         self._output.make_room()
         waiting, count = iter(request.calls), 0
         while count < len(request.calls):
             yield (batch := self._perform_some(waiting))
             count = len(request.calls) if batch[-1].raised else count + len(batch)
+
+    def end_example(self) -> None:
+        self._names.restore()
+        self._from_check.forget()
+        self._kept.clear()
+        self._recent.clear()
+        self._copied_parts.clear()
+        self._shared = SharedValues(self._encoder, self._decoder, Memo())
+        self._is_sharing = False
+        libraries.end_cell()
 
     def _perform_some(self, calls: Iterator[bytes]) -> list[Reply]:
         batch, size, deadline = [], 0, time.monotonic() + _BATCH_SECONDS
@@ -74,7 +91,7 @@ class Executor:
         try:
             target, operation, arguments, keywords, *extra = self._shared.decode(call)
             given = [*arguments, *keywords.values()] if keywords else arguments
-            before = states(given)
+            before = [] if extra and "in place" in extra[0] else states(given)
             if extra:
                 self._apply_with(extra[0], reply, target, operation, arguments, keywords)
             else:
@@ -94,18 +111,28 @@ class Executor:
         return reply
 
     def _apply_with(self, changes: dict[str, Any], reply: Reply, *call: Any) -> None:
-        """For a check that changes settings or shares values."""
+        """For a check that changes settings, shares values or reads what is printed."""
         is_shared, reply.warnings = changes.pop("edited", None) is not None, []
+        given, self._is_sharing = [*call[2], *call[3].values()], is_shared
         self._shared.edited()  # Those changes were the check's own.
         if is_shared:
-            self._shared.note_arguments(*call[2], *call[3].values())
-        with settings.applied(changes, reply.warnings) if changes else contextlib.nullcontext():
+            self._shared.note_arguments(*given)
+        if changes.pop("in place", False):
+            self._shared.watch(*given, *self._copied_parts)
+        streams: list[str] = []
+        with contextlib.ExitStack() as stack:
+            if changes.pop("streams", False):
+                stack.callback(lambda: setattr(reply, "streams", tuple(streams)))
+                stack.enter_context(self._output.in_full(streams))
+            if changes:
+                stack.enter_context(settings.applied(changes, reply.warnings))
             value = self._apply(*call)
         if not is_shared:
             reply.value = self._encoder.encode(value)
             reply.is_reused = self._is_reused(value, call[2])
             return
-        reply.edits = self._shared.encode(edited) if (edited := self._shared.edited()) else b""
+        if edited := self._shared.edited():
+            reply.edits = self._shared.encode(edited, codec.Encoder(self._keep, "state"))
         reply.value = self._shared.encode(value)
         reply.same_as = self._shared.earlier_number(value)
         self._shared.watch(value)
@@ -113,7 +140,7 @@ class Executor:
     def _is_reused(self, value: Any, given: list[Any]) -> bool:
         owners, found = [], False
         for part in value[:_RECENT_RESULTS] if type(value) is tuple else (value,):
-            if (kind := type(part)) in codec.CHANGEABLE:
+            if is_changeable(kind := type(part)):
                 owner = part if kind is not np.ndarray or part.base is None else part.base
                 owners.append(owner)
                 for other in (*given, *self._recent):
@@ -123,22 +150,35 @@ class Executor:
         return found
 
     def _apply(self, target: Any, operation: str, arguments: list[Any], keywords: Any) -> object:
-        is_question = type(target) is str
-        subject = self._names[target] if is_question else target[0]
-        if not operation:
-            if self.call:
-                value = self.call(subject, *arguments, **keywords)
-            else:
-                value = subject(*arguments, **keywords)
-            return self._keep(value) if is_question and target in self._classes else value
-        if operation[0] == ".":
-            return getattr(subject, operation[1:])
-        return SPECIAL[operation](subject, *arguments)
+        if type(target) is not str:
+            subject = target[0]
+        elif operation in ("patch", "restore"):
+            return getattr(self._names, operation)(target, *arguments)
+        else:
+            subject = self._names.unpatched(target)
+        if operation:
+            if operation == "bases":
+                return class_names(subject)
+            return subject if operation == "value" else apply(subject, operation, arguments, {})
+        if self.call:
+            return self.call(subject, *arguments, **keywords)
+        return subject(*arguments, **keywords)
 
-    def _keep(self, value: object) -> codec.Handle:
-        self._kept.append(value)
+    def _keep(self, value: Any) -> Handle:
+        if handle := self._from_check.handle_of(value):
+            return handle
         kind: type = type(value)
-        return codec.Handle(len(self._kept) - 1, kind.__name__, supported_by(kind))
+        self._kept.append(value.value if kind is Opaque else value)
+        bases = () if kind.__module__ == "builtins" else tuple(class_names(kind)[:-1])
+        return Handle(len(self._kept) - 1, kind.__name__, supported_by(kind), STUDENT, bases)
+
+    def _revive(self, handle: Handle, parts: list[Any]) -> Any:
+        if handle.owner == REFERENCE:
+            return self.from_reference.borrowed(handle, parts)
+        if handle.owner == CHECK:
+            self._copied_parts += parts
+            return self._from_check.borrowed(handle, parts, is_shared=self._is_sharing)
+        return self._names.unpatched(handle.name) if handle.name else self._kept[handle.number]
 
     def _explain(self, error: BaseException) -> Raised:
         places = [self._locate(*step) for step in traceback.walk_tb(error.__traceback__)]
@@ -149,8 +189,7 @@ class Executor:
         if isinstance(error, Unserved | BarredUse):
             kind: Any = "unserved" if isinstance(error, Unserved) else "barred"
             return Raised(kind, str(error), location=location)
-        classes = [f"{each.__module__}:{each.__name__}" for each in type(error).__mro__[:50]]
-        raised = Raised("exception", describe(error), classes, location, text_of(error))
-        with contextlib.suppress(Exception):
-            raised.arguments = data if len(data := codec.encode(error.args)) < 10_000 else b""
+        raised = recorded(error)
+        raised.location, origin = location, vars(error).get(ORIGIN)
+        raised.origin = origin if type(origin) is int else None
         return raised

@@ -1,4 +1,4 @@
-"""What an import gives: the submission's own files, NumPy and the standard library, and no more.
+"""What an import gives: the submission's own files and the assignment's libraries, and no more.
 
 Python's own machinery does the importing. This finder goes first, and changes only three things:
 the submission's modules run statement by statement, any of its folders counts as being on the
@@ -18,14 +18,9 @@ from typing import Any
 
 from . import inert
 from .barred import Tripwire, Tripwires
-from .obstacles import Obstacles
+from .libraries import is_library
+from .obstacles import Obstacles, report
 from .protocol import Load, Script
-
-
-def is_library(name: str) -> bool:
-    """Whether a worker really has this module."""
-    top = name.partition(".")[0]
-    return top == "numpy" or top in sys.stdlib_module_names or top.startswith("_sysconfig")
 
 
 def stem_of(path: str) -> str:
@@ -109,14 +104,16 @@ class Finder:
             return self._package(name)
         if is_library(name):
             # As in Python itself, a script's own statistics.py hides the standard library's.
-            is_hidden = path is None and top != "numpy" and self.script_called(name)
+            is_hidden = path is None and top in sys.stdlib_module_names and self.script_called(name)
             return self._as_script(PathFinder.find_spec(name)) if is_hidden else None
         folders = [each for each in path or sys.path if self._obstacles.is_inside(each or ".")]
         if path is None:
             folders += self._packages.values()
         if spec := self._own_file(name, folders):
             return spec
-        if top in self._load.barred or top in inert.LIBRARIES or name == inert.CHECKS:
+        is_fake = top in self._load.barred or top in inert.LIBRARIES or name == inert.CHECKS
+        # A library that looks for another must find that it is not there.
+        if is_fake and (path is not None or self._is_asked_by_student()):
             self.fakes.append(name)
             return ModuleSpec(name, _Filler(self._fill_fake), is_package=True)
         if folders and (script := self.script_called(last)):
@@ -128,8 +125,9 @@ class Finder:
         if folders and last in self._load.template_modules:
             return self.spec_of(name, Script(f"{last}.py", b"", False, False, False, []))
         if self._is_asked_by_student():
-            self._obstacles.report(
-                f"{top} cannot be imported when it is graded: only NumPy, the standard library "
+            allowed = ", ".join(["NumPy", *self._load.allowed])
+            report(
+                f"{top} cannot be imported when it is graded: only {allowed}, the standard library "
                 "and the files that were handed in can"
             )
         if top == "grader":  # This package is in reach, and the rest of it is not for students.
@@ -164,7 +162,7 @@ class Finder:
         if name.partition(".")[0] in self._load.barred:
             whole = Tripwire(name, self._tripwires)
         else:
-            whole = inert.Inert(name, self._obstacles.report)
+            whole = inert.Inert(name)
             known = inert.members(name)
             plotting = inert.PYPLOT_NAMES if name.endswith(("pylab", "pyplot")) else []
             vars(module).update(known, __all__=[*known, *plotting])

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from .obstacles import report
+
 PLOTTING = frozenset("matplotlib mpl_toolkits plotly pylab seaborn wordcloud".split())
 LIBRARIES = PLOTTING | {"IPython", "ipywidgets", "tqdm"}
 CHECKS = "grader.notebook"
@@ -18,13 +20,13 @@ CHECKS = "grader.notebook"
 class Inert:
     """Anything can be done to it. Code that reads a value out of it is reported."""
 
-    def __init__(self, name: str, report: Callable[[str], None]) -> None:
-        self.__name__, self._report = name, report
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
 
     def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("__") and attribute != "__version__":
             raise AttributeError(attribute)
-        return Inert(f"{self.__name__}.{attribute}"[:100], self._report)
+        return Inert(f"{self.__name__}.{attribute}"[:100])
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if self.__name__.endswith(".subplots"):
@@ -75,11 +77,11 @@ class Inert:
 
     def _read(self, *_: object) -> int:
         library = self.__name__.partition(".")[0]
-        self._report(f"it reads a value from {library}, which does nothing when it is graded")
+        report(f"it reads a value from {library}, which does nothing when it is graded")
         return 0
 
     def _derived(self, *_: object) -> "Inert":
-        return Inert(f"{self.__name__.partition('.')[0]}.result", self._report)
+        return Inert(f"{self.__name__.partition('.')[0]}.result")
 
     __int__ = __index__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = _read
     __enter__ = __getitem__ = __setitem__ = __neg__ = __abs__ = __round__ = _derived
@@ -89,7 +91,7 @@ class Inert:
 
 class _InertMembers(type):
     def __getattr__(cls, name: str) -> Any:
-        return getattr(Inert("tqdm", lambda _: None), name)
+        return getattr(Inert("tqdm"), name)
 
 
 class SilentBar(metaclass=_InertMembers):

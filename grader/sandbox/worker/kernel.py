@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import copy
 import functools
 import importlib
 import importlib.util
@@ -9,13 +10,13 @@ import marshal
 import mmap
 import os
 import posixpath
-import random
 import runpy
 import signal
 import sys
 import tempfile
 import time
 import traceback
+import zoneinfo
 from collections.abc import Callable, Iterator
 from inspect import CO_COROUTINE
 from types import FunctionType, ModuleType
@@ -23,18 +24,23 @@ from typing import Any
 
 import numpy as np
 
+from . import libraries, obstacles
+from .answering import Answering
 from .barred import BarredUse, Tripwire, Tripwires
+from .borrowing import Asker, Unserved, cannot_serve
 from .executor import Executor
 from .imports import Finder, package_of, stem_of
-from .magics import Namespace, Shell
+from .libraries import finding
+from .magics import Shell
+from .names import ABSENT, Names, Namespace
 from .obstacles import Obstacles
 from .output import Output, describe
 from .protocol import Load, Loaded, Location, Script, Statement, location_of
-from .stand_in import Asker, StandIn, Unserved
+from .settings import seed_generators
+from .stand_in import StandIn
 
 ANNOTATE = "__annotation__"
 """The built-in that annotations are evaluated through, so that a failing one costs nothing."""
-_NOTHING = object()
 # An interrupt that arrives sooner than this was meant for the statement before.
 _SOONEST_CUT = 0.1
 _ROOM_TO_GO_ON = 32 * 2**20
@@ -48,9 +54,11 @@ class Kernel:
     """One load of one submission, whose files are in the current folder."""
 
     def __init__(self, load: Load, ask: Asker, step: Callable[[str], None]) -> None:
-        self._load, self._ask, self._step = load, ask, step
-        libraries = [*filter(None, sys.path), os.path.dirname(np.__file__)]
-        self.obstacles = Obstacles(os.getcwd(), libraries, is_guarding=load.is_guarded)
+        self._load, self._step = load, step
+        readable = [*sys.path, os.path.dirname(np.__file__), *finding.PATHS, *zoneinfo.TZPATH]
+        self.obstacles = Obstacles(
+            os.getcwd(), [str(path) for path in readable if path], is_guarding=load.is_guarded
+        )
         self._output, self._tripwires = Output(), Tripwires()
         self._finder = Finder(load, os.getcwd(), self._import, self.obstacles, self._tripwires)
         self._scripts = {script.path: script for script in load.scripts}
@@ -63,10 +71,12 @@ class Kernel:
         self._is_out_of_memory = False
         self._can_be_cut_from: float | None = None
         self._made_by: dict[tuple[str, int], tuple[object, str]] = {}
-        self.names: dict[str, Any] = {}
+        self._variables: dict[str, Any] = {}
+        self.names = Names()
         self.executor = Executor(
-            self.names, load.classes, self._locate, self._output, self._tripwires
+            self.names, load.classes, ask, self._locate, self._output, self._tripwires
         )
+        self.executor.from_reference.known_attributes = load.known_attributes
 
     def load(self) -> Loaded:
         self._set_up()
@@ -74,15 +84,27 @@ class Kernel:
         self._tripwires.is_loading = True
         before = signal.signal(signal.SIGINT, self._interrupt)
         with contextlib.closing(self._spare), self._output:
+            for name in self._load.imported_first:
+                importlib.import_module(name)
+                libraries.end_cell()
+                seed_generators()
             for path in self._load.run:
                 self._start(self._scripts[path])
             self._step("")
         signal.signal(signal.SIGINT, before)
         self._tripwires.is_loading = False
         self._output.take()
+        run = [vars((self._modules | self._ran)[path]) for path in self._load.run]
+        self.names.namespaces = [*{id(each): each for each in [*run, *self._own.values()]}.values()]
         for name, home in self._load.homes.items():
             self._take(name, home)
         return self._report
+
+    @functools.cached_property
+    def answering(self) -> Answering:
+        """For the load of the reference."""
+        supplied = {stem_of(each.path) for each in self._load.scripts if each.is_supplied}
+        return Answering(self.names, self._variables, self._load.classes, supplied.__contains__)
 
     def leave(self) -> None:
         """Gives a process that has other work its libraries and its network back."""
@@ -92,13 +114,12 @@ class Kernel:
             sys.modules.pop(name, None)
 
     def _set_up(self) -> None:
-        random.seed(0)
-        np.random.seed(0)  # noqa: NPY002
+        seed_generators()
         os.chdir(self._finder.on_disk(self._load.working_folder))
         tempfile.tempdir, sys.dont_write_bytecode, sys.argv = os.getcwd(), True, [""]
         self.obstacles.excuse_file_properties()
         sys.meta_path.insert(0, self._finder)
-        shell = Shell(self._run_file, self.obstacles.report)
+        shell = Shell(self._run_file)
         vars(builtins).update(
             {"print": self._output.print, "get_ipython": lambda: shell, ANNOTATE: _annotation},
             display=lambda *values, **_: self._output.print(*values),
@@ -163,18 +184,33 @@ class Kernel:
         if not script.is_supplied:
             self._own[id(names)] = names
             self._put_stand_ins(names)
+            self._pass(script.path, names)
         failed = None
         for statement in script.statements:
             if self._is_out_of_memory:
                 return
-            if statement.label in self._load.left_out or statement.part_of == failed:
-                continue
-            with self._stepping(statement.label):
-                if not self._execute(statement, names):
-                    failed = statement.part_of or None
-            if not script.is_supplied:
-                self._note_origins(statement, names)
-                self._put_stand_ins(names)
+            is_skipped = statement.label in self._load.left_out or statement.part_of == failed
+            if statement.code and not is_skipped:
+                with self._stepping(statement.label):
+                    if not self._execute(statement, names):
+                        failed = statement.part_of or None
+                if not script.is_supplied:
+                    self._note_origins(statement, names)
+                    self._put_stand_ins(names)
+            self._pass(statement.label, names)
+            if statement.ends_cell:
+                libraries.end_cell()
+
+    def _pass(self, place: str, names: Namespace) -> None:
+        """`place` is a statement's label or, for its start, a script's path."""
+        for name in self._load.variables_kept.get(place, ()):
+            with contextlib.suppress(Exception):  # Then it cannot stand in.
+                self._variables[name] = copy.deepcopy(names[name])
+        for name in self._load.variables_put.get(place, ()):
+            try:
+                names[name] = self.executor.from_reference.request(name, "value", (), {})
+            except (Exception, Unserved):
+                self._report.not_put.append(name)
 
     @contextlib.contextmanager
     def _stepping(self, label: str) -> Iterator[None]:
@@ -195,9 +231,9 @@ class Kernel:
 
     def _collect_obstacle(self) -> None:
         if library := self._tripwires.tripped:
-            self.obstacles.report(f"{library} is from a barred library")
+            obstacles.report(f"{library} is from a barred library")
             self._tripwires.tripped = None
-        if (obstacle := self.obstacles.take()) and self._running:
+        if (obstacle := obstacles.take()) and self._running:
             self._report.obstacles.setdefault(self._running[-1], obstacle)
 
     def _execute(self, statement: Statement, names: Namespace) -> bool:
@@ -226,7 +262,7 @@ class Kernel:
         except StopIteration as done:
             return done.value
         except RuntimeError:
-            self.obstacles.report("it needs an event loop, which it has not got when it is graded")
+            obstacles.report("it needs an event loop, which it has not got when it is graded")
             raise
 
     def _note_failure(self, statement: Statement, error: BaseException, names: Namespace) -> bool:
@@ -242,11 +278,11 @@ class Kernel:
                 self._spare.close()
             report.cut.setdefault(label, "memory")
         elif isinstance(error, Unserved):
-            self.obstacles.report(f"a stand-in could not serve it, as {error}")
+            cannot_serve(str(error))
         elif not isinstance(error, _CutOff):
             report.errors[label] = describe(error)
             if isinstance(error, OSError):
-                self.obstacles.report("it needs something outside the submission")
+                obstacles.report("it needs something outside the submission")
         if self._tripwires.is_loading:
             self._collect_obstacle()
         return label in report.cut or label in report.obstacles
@@ -262,11 +298,11 @@ class Kernel:
             self._made_by.setdefault((name, id(names[name])), (names[name], statement.label))
 
     def _put_stand_ins(self, names: Namespace) -> None:
-        for name, parameters in self._load.replaced.items():
+        for name, right in self._load.replaced.items():
             original = names.get(name)
             if type(original) is StandIn and original.__name__ == name:
                 continue
-            names[name] = stand_in = StandIn(name, parameters, original, self._ask)
+            names[name] = stand_in = StandIn(name, right, original, self.executor.from_reference)
             # After `sigmoid = logistic`, other functions may call it by its first name.
             if isinstance(original, FunctionType) and original.__globals__ is names:
                 first_name = original.__name__
@@ -277,13 +313,13 @@ class Kernel:
         modules = [
             (self._modules | self._ran)[path] for path in self._load.run if home in (path, None)
         ]
-        value = next((vars(each)[name] for each in modules if name in vars(each)), _NOTHING)
+        holding = [vars(each) for each in modules if name in vars(each)]
+        self.names.homes[name] = next(iter(holding), vars(modules[0]))
+        value = self.names.get(name)
         if made := self._made_by.get((name, id(value))):
             self._report.origins[name] = made[1]
-        if callable(value):
-            self.names[name] = value
-        else:
-            self._report.not_callable[name] = "" if value is _NOTHING else type(value).__name__
+        if not callable(value):
+            self._report.not_callable[name] = "" if value is ABSENT else type(value).__name__
 
     def _locate(self, frame: Any, line: int) -> Location | None:
         is_own = id(frame.f_globals) in self._own and not frame.f_code.co_filename.startswith("<")

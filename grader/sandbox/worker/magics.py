@@ -13,22 +13,21 @@ from types import FunctionType
 from typing import Any
 
 from .inert import Inert
+from .names import Namespace
+from .obstacles import report
 
-Namespace = dict[str, Any]
 _SHELLS = "bash conda cp mv pip rm script sh sx system".split()
 _TIMING_OPTIONS = re.compile(r"(?:\s*-(?:[nrp] *\d+|[a-z]+\b))*\s*")
 
 
 class Shell:
-    def __init__(
-        self, run: Callable[[list[str], Namespace | None], Namespace], report: Callable[[str], None]
-    ) -> None:
+    def __init__(self, run: Callable[[list[str], Namespace | None], Namespace]) -> None:
         """`run` runs a file with its arguments, in a namespace or a new one, and returns that."""
-        self._run, self._report = run, report
+        self._run = run
         self._is_autoreloading = False
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(Inert("IPython", self._report), name)
+        return getattr(Inert("IPython"), name)
 
     def run_line_magic(self, name: str, line: str) -> Any:
         return self._magic(name, line.strip(), "", sys._getframe(1))
@@ -45,7 +44,7 @@ class Shell:
             for folder in folders[1].replace(" -p ", " ", 1).split():
                 os.makedirs(folder, exist_ok=True)
         else:
-            self._report("shell commands are not run when it is graded")
+            report("shell commands are not run when it is graded")
         return []
 
     getoutput = system
@@ -56,7 +55,7 @@ class Shell:
             code = cell if name == "capture" else _TIMING_OPTIONS.sub("", line, 1) + f"\n{cell}"
             if name == "timeit":  # Once, and in a scope of its own.
                 exec(code, dict(names))
-                return Inert("timeit", self._report)
+                return Inert("timeit")
             return _evaluate(code, names, frame.f_locals)
         if name == "run":
             return self._run_file(line, names)

@@ -33,23 +33,30 @@ _PATHS = {
     "os.rename": (2, True),
 }
 
+STAND_IN = "a stand-in could not serve it, as "
+# Libraries look at the machine here, and do without where they cannot.
+_ABOUT_THE_MACHINE = "/proc/", "/sys/", "/dev/"
+_noticed: list[str] = []
+
+
+def report(obstacle: str) -> None:
+    if not _noticed:
+        _noticed.append(obstacle[:500].encode(errors="replace").decode())
+
+
+def take() -> str:
+    """The first one since the last time, or ""."""
+    return _noticed.pop() if _noticed else ""
+
 
 class Obstacles:
     def __init__(self, folder: str, libraries: list[str], *, is_guarding: bool) -> None:
         """While guarding, it also refuses what it notices, as confinement would."""
         self._folder = os.path.join(os.path.realpath(folder), "")
         self._libraries = tuple(os.path.realpath(path) for path in libraries)
-        self._is_guarding, self._first = is_guarding, ""
+        self._is_guarding = is_guarding
         self.is_listening = True
         sys.addaudithook(self._hear)
-
-    def report(self, obstacle: str) -> None:
-        self._first = self._first or obstacle[:500].encode(errors="replace").decode()
-
-    def take(self) -> str:
-        """The first one since the last time, or ""."""
-        first, self._first = self._first, ""
-        return first
 
     def is_inside(self, path: str) -> bool:
         return os.path.join(os.path.realpath(path), "").startswith(self._folder)
@@ -70,7 +77,7 @@ class Obstacles:
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NEEDS and self.is_listening:
-            self.report(_NEEDS[event])
+            report(_NEEDS[event])
             if self._is_guarding and event != "builtins.input":
                 raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
         elif event in _PATHS and self.is_listening:
@@ -86,9 +93,10 @@ class Obstacles:
         path = re.sub(r"^file:(//)?([^?]*).*", r"\2", path)  # As SQLite may be given it.
         if self.is_inside(path):
             if not is_writing and not os.path.exists(path):
-                self.report(f"it reads {os.path.basename(path)}, which was not handed in")
+                report(f"it reads {os.path.basename(path)}, which was not handed in")
         elif is_writing or not os.path.realpath(path).startswith(self._libraries):
-            self.report(f"it uses {path}, which is outside the submission")
+            if is_writing or not path.startswith(_ABOUT_THE_MACHINE):
+                report(f"it uses {path}, which is outside the submission")
             if self._is_guarding:
                 code = errno.EACCES if is_writing or os.path.exists(path) else errno.ENOENT
                 raise OSError(code, os.strerror(code), path)

@@ -2,11 +2,13 @@
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
 import numpy as np
 
-KEPT_BYTES = 2000
+KEPT_BYTES, MOST_BYTES_READ = 2000, 2**20
 _PRINTS_HARMLESSLY = frozenset({str, int, float, bool, np.ndarray, np.float64, np.int64})
 _print = print
 
@@ -14,9 +16,9 @@ _print = print
 class _Sink(io.RawIOBase):
     name = "<stdout>"
 
-    def __init__(self) -> None:
-        self.kept = bytearray()
-        self.room = KEPT_BYTES
+    def __init__(self, room: int = KEPT_BYTES) -> None:
+        self.kept, self.room = bytearray(), room
+        self.stream = io.TextIOWrapper(self, "utf-8", "replace", "\n", write_through=True)
 
     def writable(self) -> bool:
         return True
@@ -36,14 +38,25 @@ class Output:
 
     def __init__(self) -> None:
         self._sink = _Sink()
-        self._stream = io.TextIOWrapper(self._sink, "utf-8", "replace", write_through=True)
+        self._stream, self._before = self._sink.stream, list[Any]()
 
     def __enter__(self) -> None:
-        self._before = sys.stdout, sys.stderr
+        self._before.append((sys.stdout, sys.stderr))
         sys.stdout = sys.stderr = self._stream
 
     def __exit__(self, *_: object) -> None:
-        sys.stdout, sys.stderr = self._before
+        sys.stdout, sys.stderr = self._before.pop()
+
+    @contextmanager
+    def in_full(self, texts: list[str]) -> Iterator[None]:
+        """For a check that reads them: adds the standard output and error to `texts`."""
+        out, error = _Sink(MOST_BYTES_READ), _Sink(MOST_BYTES_READ)
+        try:
+            with redirect_stdout(out.stream), redirect_stderr(error.stream):
+                yield
+        finally:
+            texts += (each.kept.decode(errors="replace") for each in (out, error))
+            self._sink.write(out.kept + error.kept)
 
     def print(self, *values: object, **options: Any) -> None:
         """Formatting arrays is slow, so it is skipped where that can make no difference."""

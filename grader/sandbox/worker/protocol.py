@@ -37,6 +37,7 @@ class Statement(Struct, array_like=True):
     binds: list[str]
     part_of: str = ""
     """The statement that this was split from. An error in one part skips the parts after it."""
+    ends_cell: bool = False
 
 
 class Script(Struct, array_like=True):
@@ -51,6 +52,14 @@ class Script(Struct, array_like=True):
     statements: list[Statement]
 
 
+class Replacement(Struct, array_like=True):
+    """How a wrong function or class is stood in for."""
+
+    parameters: list[str]
+    """The reference's."""
+    is_class: bool = False
+
+
 class Load(Struct, tag=True, array_like=True):
     """Run a submission from top to bottom. Paths are from the top of the scratch folder."""
 
@@ -62,11 +71,19 @@ class Load(Struct, tag=True, array_like=True):
     working_folder: str = ""
     template_modules: list[str] = []
     """An import of one of these gives an empty module, if it was not handed in."""
+    allowed: list[str] = []
     barred: list[str] = []
     classes: list[str] = []
-    """The names whose results stay in the worker, even if they look like plain data."""
-    replaced: dict[str, list[str]] = {}
-    """The names that get a stand-in, each with the parameters that the reference has."""
+    """Their instances stay in the worker, even if they look like plain data."""
+    replaced: dict[str, Replacement] = {}
+    known_attributes: frozenset[str] = frozenset()
+    """Those that the checks of the replaced classes read."""
+    variables_put: dict[str, list[str]] = {}
+    """By a statement's label: the variables that get the reference's value once it is past."""
+    variables_kept: dict[str, list[str]] = {}
+    """The same places in the reference, where it puts those values aside."""
+    imported_first: list[str] = []
+    """Modules of the audit's, which must leave no trace on the generators or the figures."""
     left_out: frozenset[str] = frozenset()
     spare_bytes: int = 0
     """Memory that is kept from the load, so that calls have room however much it takes."""
@@ -92,7 +109,9 @@ class Loaded(Struct, tag=True, array_like=True):
     origins: dict[str, str] = {}
     """The statement that made what each question's name holds."""
     not_callable: dict[str, str] = {}
-    """The type of what a question's name holds, or "" where it holds nothing."""
+    """The type of what each name holds, unless it can be called; "" where it holds nothing."""
+    not_put: list[str] = []
+    """The variables whose right values could not be had."""
 
 
 class Calls(Struct, tag=True, array_like=True):
@@ -115,6 +134,8 @@ class Raised(Struct, array_like=True):
     location: Location | None = None
     text: str = ""
     arguments: bytes = b""
+    origin: int | None = None
+    """Where a check's callback raised it: which of that example's exceptions it is."""
 
     @property
     def builtin(self) -> str:
@@ -141,6 +162,11 @@ class Reply(Struct, tag=True, array_like=True, omit_defaults=True, gc=False):
     """Where values are shared: which argument or earlier result is this very object."""
     warnings: list[tuple[str, str]] | None = None
     """The class and text of each, where the check is listening for them."""
+    streams: tuple[str, str] | None = None
+    """All of its standard output and error, where the check is reading them."""
+
+
+REFUSAL = Reply(raised=Raised("unserved", ""))
 
 
 class Replies(Struct, tag=True, array_like=True):
@@ -149,20 +175,24 @@ class Replies(Struct, tag=True, array_like=True):
 
 
 class Ask(Struct, tag=True, array_like=True):
-    """A stand-in needs an answer."""
+    """Student code has used a stand-in, or something that was lent to it."""
 
-    function: str
-    arguments: dict[int, bytes]
-    """Encoded, by position. An empty one is the same as the last time that this function had it."""
+    owner: int
+    target: str | int
+    """One of the reference's names, or a loan's number."""
+    operation: str
+    arguments: dict[str, bytes]
+    """Encoded, by position or keyword. An empty one is the same as that name last had."""
 
 
 class Serve(Struct, tag=True, array_like=True):
-    """To the worker that holds the reference: answer this stand-in."""
+    """To the worker that holds the reference: answer this."""
 
     ask: Ask
-    parameters: list[str]
-    dtypes: dict[int, str]
+    asker: int
+    dtypes: dict[int, str] = {}
     """The positions at which checks pass arrays."""
+    may_change_arguments: bool = True
 
 
 Request = Load | Calls | Reply | Serve

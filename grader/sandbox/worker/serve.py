@@ -2,10 +2,12 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import BinaryIO
 
-from . import stand_in
+from . import obstacles
+from .answering import Repeats
 from .kernel import Kernel
 from .protocol import (
     Ask,
@@ -39,26 +41,28 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO, usage: Callable[[], tuple[floa
         outgoing.flush()
 
     def ask(question: Ask) -> Reply:
-        repeats.leave_out(question)
-        send(question)
-        answer = receive()
-        assert isinstance(answer, Reply)
-        return answer
+        with one_at_a_time:
+            repeats.leave_out(question)
+            send(question)
+            return work_until_answered()
 
-    repeats, load = stand_in.Repeats(), receive()
+    def work_until_answered() -> Reply:
+        """A callback may call the student's code before it answers."""
+        while not isinstance(request := receive(), Reply):
+            if isinstance(request, Calls):
+                for batch in kernel.executor.perform(request):
+                    send(Replies(batch, obstacles.take()))
+            elif isinstance(request, Serve):
+                send(Replies([kernel.answering.answer(request)]))
+        return request
+
+    repeats, one_at_a_time, load = Repeats(), threading.RLock(), receive()
     assert isinstance(load, Load)
-    # So that what else is installed makes no difference. NumPy has been imported already.
+    # So that what else is installed makes no difference. The libraries have been found already.
     sys.path[:] = STANDARD_LIBRARY
     kernel = Kernel(load, ask, lambda label: send(Step(label, *usage())))
     send(kernel.load())
-    while True:
-        request = receive()
-        if isinstance(request, Calls):
-            for batch in kernel.executor.perform(request):
-                send(Replies(batch, kernel.obstacles.take()))
-        elif isinstance(request, Serve):
-            function = kernel.names[request.ask.function]
-            send(Replies([stand_in.answer(function, request, repeats)]))
+    work_until_answered()
 
 
 def silence_standard_streams() -> None:

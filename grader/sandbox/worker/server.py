@@ -1,4 +1,4 @@
-"""Forks workers from a process that holds NumPy and nothing secret.
+"""Forks workers from a process that holds the libraries and nothing secret.
 
 It never sees a check, the reference, the seed or a submission: each worker gets its code through
 its own socket, after the fork. So a worker's memory holds nothing but its own work.
@@ -13,6 +13,7 @@ import shutil
 import signal
 import socket
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,19 +21,32 @@ import numpy as np
 from msgspec import msgpack
 
 from .confine import Confinement, Unavailable, die_with_parent, limit_resources
+from .output import describe
 from .serve import serve, silence_standard_streams
 
 _COMMON = "collections dataclasses json pathlib re statistics string typing numpy.typing".split()
 # These open system libraries, which a confined worker cannot read.
-_LINKED = "zlib _bz2 _lzma _hashlib _decimal _uuid _sqlite3 pyexpat".split()
+_LINKED = "zlib _bz2 _lzma _hashlib _decimal _uuid _sqlite3 pyexpat _ctypes".split()
+_LIBRARY_SETTINGS = "_NUM_THREADS", "JOBLIB_MULTIPROCESSING", "_CACHE_DIR"
 
 
-def run_server(control: socket.socket, workspace: Path, *, confined: bool) -> None:
+def run_server(
+    control: socket.socket,
+    workspace: Path,
+    install_libraries: Callable[[], None],
+    *,
+    confined: bool,
+) -> None:
     workers: set[int] = set()
     try:
         # A process that is started in the background ignores this, and its children would too.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         _warm_up()
+        try:
+            install_libraries()
+        except Exception as error:
+            control.send(msgpack.encode(["broken", describe(error)]))
+            return
         confinement = Confinement(workspace) if confined else None
         control.send(msgpack.encode([confinement.method if confinement else "none", ""]))
         gc.set_threshold(10_000)
@@ -83,7 +97,8 @@ def _become_worker(
         os.chdir(scratch)
         silence_standard_streams()
         die_with_parent()
-        os.environ.clear()
+        for name in [name for name in os.environ if not name.endswith(_LIBRARY_SETTINGS)]:
+            del os.environ[name]
         limit_resources(usage()[1] + memory_bytes)
         if confinement:
             confinement.enter(Path(scratch))

@@ -7,25 +7,20 @@ tells the other when it has changed any of it.
 
 from typing import Any
 
-import numpy as np
-
 from . import codec
-
-MOST_CALLS = 50
-"""Of one example, whose values are remembered."""
+from .memo import Memo, address, is_changeable
 
 
 class SharedValues:
     """One side's memory of one example."""
 
-    def __init__(self, encoder: codec.Encoder, decoder: codec.Decoder, *, is_trusted: bool) -> None:
-        self._encoder, self._decoder = encoder, decoder
-        self._memo = codec.Memo(is_trusted=is_trusted)
+    def __init__(self, encoder: codec.Encoder, decoder: codec.Decoder, memo: Memo) -> None:
+        self._encoder, self._decoder, self._memo = encoder, decoder, memo
         self._watched: list[tuple[Any, bytes | None]] = []
         self._results: list[tuple[Any, object]] = []
 
-    def encode(self, value: Any) -> bytes:
-        return self._encoder.encode(value, self._memo)
+    def encode(self, value: Any, encoder: codec.Encoder | None = None) -> bytes:
+        return (encoder or self._encoder).encode(value, self._memo)
 
     def decode(self, data: bytes) -> Any:
         return self._decoder.decode(data, self._memo)
@@ -38,7 +33,7 @@ class SharedValues:
         """The worker's side. The codec keeps the identity only of what can be changed."""
         found = next((n for n, (each, _) in enumerate(self._results) if each is result), None)
         self._results.append((result, None))
-        return None if type(result) in codec.CHANGEABLE else found
+        return None if is_changeable(type(result)) else found
 
     def identical(self, result: Any, same_as: int | None, role: object) -> Any:
         """The trusted side. An earlier result serves again only in the role that it had."""
@@ -52,9 +47,12 @@ class SharedValues:
         return result
 
     def watch(self, *values: Any) -> None:
-        kinds = list, dict, set, tuple, np.ndarray
+        known = {address(each) for each, _ in self._watched}
         self._watched += [
-            (each, codec.fingerprint(each)) for each in values if isinstance(each, kinds)
+            (each, codec.fingerprint(each))
+            for each in values
+            if (issubclass(type(each), tuple) or is_changeable(type(each)))
+            and address(each) not in known
         ]
 
     def edited(self) -> list[Any]:

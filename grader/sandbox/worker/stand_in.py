@@ -1,46 +1,55 @@
-"""A function that replaces a wrong one, by asking the trusted side for each answer."""
+"""A function or class that replaces a wrong one, by asking the reference for each answer."""
 
 import inspect
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from . import codec
-from .protocol import Ask, Raised, Reply, Serve
-
-Asker = Callable[[Ask], Reply]
-REFUSAL = Reply(raised=Raised("unserved", ""))
-
-
-class Unserved(BaseException):
-    """The right function has no counterpart of this call."""
+from .borrowing import Borrower, Unserved, cannot_serve
+from .operations import supported_by
+from .protocol import Replacement
 
 
 class StandIn:
     """It accepts what the original accepts. Defaults are the reference's: its own may be wrong."""
 
-    def __init__(self, name: str, parameters: list[str], original: object, ask: Asker) -> None:
-        self.__name__, self._original, self._ask = name, original, ask
-        self._declared, self._count = _parameters_of(original), len(parameters)
-        self._names = [p.name for p in self._declared] + parameters[len(self._declared) :]
+    def __init__(self, name: str, right: Replacement, original: object, borrower: Borrower) -> None:
+        self.__name__, self._original, self._borrower = name, original, borrower
+        self._parameters, self._is_class = right.parameters, right.is_class
+        self._declared = _parameters_of(original)
+        self._names = [p.name for p in self._declared] + self._parameters[len(self._declared) :]
+        self._takes_anything = any(each.startswith("*") for each in self._parameters)
 
     def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("_"):
             raise AttributeError(attribute)
+        if self._is_class:
+            return self._borrower.attribute(self.__name__, attribute)
         return getattr(self._original, attribute)
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        name, given = self.__name__, self._by_position(arguments, keywords)
-        try:
-            encoded = {position: codec.encode(value) for position, value in given.items()}
-        except codec.Unsendable as error:
-            raise Unserved(f"{name} was given something unusual: {error}") from None
-        if sum(map(len, encoded.values())) > codec.LARGEST_VALUE:
-            raise Unserved(f"{name} was given more than {codec.LARGEST_VALUE >> 20} MB")
-        if (reply := self._ask(Ask(name, encoded))).raised:
-            raise Unserved(f"the right {name} cannot take the arguments that it was given")
-        return codec.decode(reply.value)
+        if not self._takes_anything and (keywords or len(arguments) > len(self._parameters)):
+            given = self._by_position(arguments, keywords)
+            count = next(n for n in range(len(given) + 1) if n not in given)
+            arguments = tuple(given.pop(n) for n in range(count))
+            keywords = {self._parameters[n]: value for n, value in given.items()}
+        value = self._borrower.request(self.__name__, "", arguments, keywords)
+        if self._is_class and isinstance(self._original, type):
+            self._note_what_it_lacks(self._original, value)
+        return value
+
+    def _note_what_it_lacks(self, original: type, instance: Any) -> None:
+        handle = self._borrower.handle_of(instance)
+        needed = supported_by(original) & ~supported_by(object)
+        if handle is None or handle.bases or needed & ~handle.operations:
+            cannot_serve(f"what stands in for {self.__name__} cannot do all that it does")
+
+    def __instancecheck__(self, value: Any) -> bool:
+        is_lent = self._borrower.handle_of(value) is not None
+        return is_lent and self._borrower.request(self.__name__, "instancecheck", [value], {})
+
+    def __mro_entries__(self, _: object) -> NoReturn:
+        raise Unserved(f"no class can derive from what stands in for {self.__name__}")
 
     def _by_position(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[int, Any]:
         """The arguments that the reference has a parameter for. Any other must be its default."""
@@ -51,7 +60,7 @@ class StandIn:
             if keyword not in order:
                 raise Unserved(f"{name} was given {keyword}=, which the handout's does not take")
             given[order.index(keyword)] = value
-        for position in [position for position in given if position >= self._count]:
+        for position in [position for position in given if position >= len(self._parameters)]:
             extra = order[position] if position < len(order) else "a further argument"
             defaults = {p.name: p.default for p in self._declared}
             value, default = given.pop(position), defaults.get(extra, inspect.Parameter.empty)
@@ -68,44 +77,3 @@ def _parameters_of(function: Any) -> list[inspect.Parameter]:
     except (TypeError, ValueError):
         return []
     return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-
-
-class Repeats:
-    """Both ends keep the last arguments, so that a training loop sends its matrix only once."""
-
-    def __init__(self) -> None:
-        self._last: dict[tuple[str, int], bytes] = {}
-
-    def leave_out(self, ask: Ask) -> None:
-        for position, argument in ask.arguments.items():
-            if self._last.get((ask.function, position)) == argument:
-                ask.arguments[position] = b""
-            else:
-                self._last[ask.function, position] = argument
-
-    def put_back(self, ask: Ask) -> None:
-        for position, argument in ask.arguments.items():
-            place = ask.function, position
-            ask.arguments[position] = self._last[place] = argument or self._last.get(place, b"")
-
-
-def answer(function: Callable[..., Any], request: Serve, repeats: Repeats) -> Reply:
-    """The other end. It says nothing of a failure, whose message might quote the reference."""
-    try:
-        repeats.put_back(request.ask)
-        keywords = {
-            request.parameters[position]: _as(request.dtypes.get(position), codec.decode(argument))
-            for position, argument in request.ask.arguments.items()
-        }
-        return Reply(codec.encode(function(**keywords)))
-    except Exception:
-        return REFUSAL
-
-
-def _as(dtype: str | None, value: Any) -> Any:
-    """The student's own function may take a list, or whole floats, where checks pass an array."""
-    if dtype is None or (type(value) is np.ndarray and value.dtype == dtype):
-        return value
-    given = np.asarray(value)
-    converted = given.astype(dtype)
-    return converted if np.array_equal(converted, given, equal_nan=True) else given

@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> None:
-    role, search_path, *arguments = sys.argv[1:]
+    role, search_path, libraries, *arguments = sys.argv[1:]
     standard_library = sys.path[1:]  # The first is this script's folder.
     sys.path[:] = standard_library + search_path.split(os.pathsep)
     # Only the package itself is wanted from its parent folder, which may hold a student's files.
@@ -13,7 +13,15 @@ def main() -> None:
     import grader  # noqa: F401
 
     del sys.path[0]
+    import json
+
     from grader.sandbox.worker import serve
+    from grader.sandbox.worker.libraries import finding
+
+    def install_libraries() -> None:
+        own_path, sys.path[:] = sys.path[:], standard_library
+        finding.install(*json.loads(libraries))
+        sys.path[:] = own_path
 
     serve.STANDARD_LIBRARY[:] = standard_library
     if role == "server":
@@ -23,7 +31,8 @@ def main() -> None:
         from grader.sandbox.worker.server import run_server
 
         control, workspace, mode = arguments
-        run_server(socket.socket(fileno=int(control)), Path(workspace), confined=mode == "confined")
+        channel, confined = socket.socket(fileno=int(control)), mode == "confined"
+        run_server(channel, Path(workspace), install_libraries, confined=confined)
         os._exit(0)
     else:
         import time
@@ -32,6 +41,7 @@ def main() -> None:
 
         incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         serve.silence_standard_streams()
+        install_libraries()
         outgoing.write(b"!")
         outgoing.flush()
         serve.serve(incoming, outgoing, lambda: (time.monotonic() / WALL_PER_CPU_SECOND, 0))

@@ -1,0 +1,3 @@
+"""The model answer."""
+
+from .tagger import *  # noqa: F403

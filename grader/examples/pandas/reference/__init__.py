@@ -1,0 +1,3 @@
+"""The model answer."""
+
+from .lab import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""The model answer."""
+
+from .network import *  # noqa: F403
