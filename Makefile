@@ -23,7 +23,7 @@ lint: $(VENV)/dev
 audit: $(VENV)/dev
 	$(BIN)/grader audit
 
-differential: $(VENV)/dev
+differential: $(VENV)/libraries
 	$(BIN)/python -m tests.differential out/differential $(OPTIONS)
 
 bench: $(VENV)/dev

@@ -85,3 +85,52 @@ def question(result, name):
 
 def failures(result, name):
     return [check for check in question(result, name).checks if not check.passed]
+
+
+def assignment(questions, reference, settings="", **checks):
+    """The files of a small assignment. `checks` holds the source of `public` and of `hidden`."""
+    points = "".join(f'"{name}" = {worth}\n' for name, worth in questions.items())
+    if "total_points" not in settings:
+        settings += f"\ntotal_points = {sum(questions.values())}"
+    tasks = "".join(f"<!-- task: {name} -->\n\n" for name in questions)
+    imports = "import pytest\nfrom grader import assert_close\ngraded = pytest.mark.graded\n"
+    return {
+        "assignment/assignment.toml": f'name = "a"\ntitle = "A"\nseed = "5bb1ed47c3a0"\n{settings}\n[questions]\n{points}',
+        "assignment/handout.md": f"<!-- setup -->\n\n{tasks}",
+        "reference/__init__.py": "from .work import *",
+        "reference/work.py": reference,
+        **{
+            f"assignment/{part}/test_all.py": imports + textwrap.dedent(text)
+            for part, text in checks.items()
+        },
+    }
+
+
+def graded_class(folder, files, submissions):
+    """Each submission is a script, or a list of a notebook's cells. Results are in folder/out."""
+    work = {
+        f"{name}.{'py' if isinstance(code, str) else 'ipynb'}": code
+        if isinstance(code, str)
+        else notebook(*code)
+        for name, code in submissions.items()
+    }
+    cli("grade", *work, "--out", "out", "--jobs", 1, cwd=write(folder, files | work))
+
+
+def shares(folder, name):
+    """For each question that is not right: the share that it earned, or "held"."""
+    result = stored(folder / "out", name)
+    assert result["status"] == "graded", result["message"]
+    return {
+        q["name"]: "held" if q["held"] else q["score"] / (q["max_score"] + q["bonus"])
+        for q in result["questions"]
+        if q["score"] < q["max_score"] + q["bonus"]
+    }
+
+
+def changed(text, *changes):
+    """`changes` alternate between a piece of the text and what takes its place."""
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in text
+        text = text.replace(old, new)
+    return text

@@ -1,10 +1,11 @@
 """Misbehaving code costs its own question, and nothing else. Every flood here ends by itself."""
 
+import sys
 import tracemalloc
 
 import pytest
 
-from .support import failures, losses, question, solution
+from .support import failures, losses, question, run, solution, stored, write
 
 IMPORTS = "import ctypes, itertools, os, sys, threading, time\n"
 RIGHT = "return 1 / (1 + np.exp(-z))"
@@ -114,3 +115,27 @@ def test_a_million_features_are_not_all_held_as_python_objects(grade):
         tracemalloc.stop()
     assert result.score == 7
     assert peak < 70 * 2**20  # The dicts of one trial would take 110 MB.
+
+
+PEAK = "import resource, sys; from grader.cli.main import main; main(sys.argv[1:]); print(resource.getrusage(0).ru_maxrss >> 10)"
+FORGED = "sys.modules['grader.sandbox.worker.codec'].Encoder.encode = lambda *_: {}"
+BOMBS = {
+    "empty dicts": FORGED.format(
+        "b'\\xdd' + (8 * 10**6).to_bytes(4, 'big') + b'\\x80' * 8 * 10**6"
+    ),
+    "one long string among many": "return ['x' * 500] + [''] * 10**6",
+    "ranges": "return [range(8 * 10**6)] * 50",
+    "one list over and over": "return functools.reduce(lambda a, _: [a, a], range(26), [0.5])",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit is for Linux")
+@pytest.mark.parametrize("bomb", BOMBS)
+def test_a_reply_that_unpacks_large_stays_within_the_memory_limit(starter, tmp_path, bomb):
+    write(
+        tmp_path, {"hw.py": f"import functools, sys\ndef pad_sentence(words):\n    {BOMBS[bomb]}"}
+    )
+    arguments = "grade", "hw.py", "--out", "out", "--assignment", starter
+    peak = run(sys.executable, "-c", PEAK, *arguments, cwd=tmp_path).stdout.split()[-1]
+    assert stored(tmp_path / "out", "hw")["score"] == 0
+    assert int(peak) < 600

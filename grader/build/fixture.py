@@ -41,7 +41,7 @@ class _Student:
     def __getattr__(self, name: str) -> Any:
         if (value := self._names.get(name)) is ABSENT:
             raise AttributeError(f"the submission has no {name}")
-        if name not in self._watched or value is not self._names.unpatched(name):
+        if name not in self._watched:
             return value
 
         @functools.wraps(value)
@@ -57,10 +57,18 @@ class _Student:
         return watched
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._names.patch(name, getattr(value, "__dict__", {}).get("_unwatched", value))
+        vars(self).pop(name, None)
+        self._names.restore(name)
+        if getattr(value, "__dict__", {}).get("_unwatched", value) is not self._names.get(name):
+            vars(self)[name] = value
+            self._names.patch(name, value)
 
     def __delattr__(self, name: str) -> None:
-        self._names.patch(name)
+        """A patch lies over the student's own value, so deleting it brings that back."""
+        if vars(self).pop(name, ABSENT) is ABSENT:
+            self._names.patch(name)
+        else:
+            self._names.restore(name)
 
 
 class StudentFixture:

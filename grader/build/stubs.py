@@ -180,7 +180,8 @@ def _helpers_in(module: Module) -> Iterator[ast.FunctionDef | ast.ClassDef]:
     """Whole definitions that students get: at the top level, and private methods."""
     for node in module.tree.body:
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and not module.has_secret(node):
-            yield node
+            # A class with no methods, such as an exception, holds no part of an answer.
+            yield from [node] * any(isinstance(each, ast.FunctionDef) for each in ast.walk(node))
         elif isinstance(node, ast.ClassDef):
             methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
             private = (each for each in methods if re.fullmatch(r"_(?!_\w+__)\w+", each.name))

@@ -141,7 +141,8 @@ class Marker:
             changed = self._loader.changed(**replacing.request(kit, program))
             self._replacing = replacing, changed
         loader = self._replacing[1]
-        left_out |= self._loader.failed_needlessly_for(used)
+        if not replacing.variables:  # The text of a blank does not tell what may change its value.
+            left_out |= self._loader.failed_needlessly_for(used)
         self._not_put.update(loader.shared(left_out).loaded.not_put)
         self._served |= self._stand_ins.asked
         self._stand_ins.asked.clear()

@@ -40,7 +40,7 @@ class NoReply(BaseException):
 class Conversation:
     def __init__(self, check: Check, plan: Plan, send: Sender, *, shares: bool = False) -> None:
         """With `shares`, or where the plan asks for it, values keep their identity."""
-        self.student, self.plan, self._send = Student(self), plan, send
+        self.plan, self._send = plan, send
         self._is_in_place = check.is_in_place
         self._calls_shared = (
             _CALLS_SHARED_IF_NEEDED if plan.shares_values else _CALLS_SHARED * shares
@@ -71,7 +71,7 @@ class Conversation:
         """Those that the student's code raised in this example, by id."""
         self._settings = Settings() if self.plan.changes_settings else None
         self._callbacks: Callbacks | None = None
-        self._patched: dict[str, Any] = {}
+        self.student, self._deleted = Student(self), set[str]()
         self._streams, self._is_first, self.is_under_way = (sys.stdout, sys.stderr), True, True
         self.shared: SharedValues | None = None
         if self._calls_shared:
@@ -92,24 +92,31 @@ class Conversation:
     def look_up(self, name: str) -> Any:
         __tracebackhide__ = True
         self.names_used.add(name)
-        if name in self._patched:
-            if self._patched[name] is ABSENT:
-                raise AttributeError(name)
-            return self._patched[name]
+        if name in self._deleted:
+            raise AttributeError(name)
         if name in self._named:
             return self._named[name]
         return self.request(Named(self, name, name, "object"), "value", (), {})
 
-    def patch(self, name: str, *value: Any) -> None:
-        """With no value, the name is deleted. The worker undoes it before the next example."""
+    def patch(self, name: str, value: Any = ABSENT) -> None:
+        """A patch lies over the student's own value, so deleting it brings that back.
+
+        The worker undoes whatever is left before the next example.
+        """
+        patches, subject = vars(self.student), Named(self, name, name, "object")
+        is_undone = name in patches if value is ABSENT else value is self._named.get(name, ABSENT)
+        patches.pop(name, None)
+        self._deleted.discard(name)
         if not self.is_under_way:
             return
-        if value and name in self._named and value[0] is self._named[name]:
-            self._patched.pop(name, None)
-            self.request(value[0], "restore", (), {})
+        if is_undone:
+            self.request(subject, "restore", (), {})
+        elif value is ABSENT:
+            self._deleted.add(name)
+            self.request(subject, "patch", (), {})
         else:
-            self._patched[name] = next(iter(value), ABSENT)
-            self.request(Named(self, name, name, "object"), "patch", value, {})
+            patches[name] = value
+            self.request(subject, "patch", [value], {})
 
     def request(self, subject: StudentObject, operation: str, arguments: Any, keywords: Any) -> Any:
         __tracebackhide__ = True

@@ -184,10 +184,10 @@ def run_example(
 ) -> Run:
     """Call it within `quiet_defaults`."""
     (body, wanted), measures = body_of(test), dict[str, float]()
-    given = {**example, "student": conversation.student}
     if conversation.plan.changes_settings:  # So that what it draws does not depend on the class.
         seed_generators()
     conversation.begin_example()
+    given = {**example, "student": conversation.student}
     error: BaseException | None = None
     try:
         with contextlib.ExitStack() as teardown:

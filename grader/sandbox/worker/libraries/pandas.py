@@ -17,7 +17,8 @@ from . import Comparer, LibraryType, Support, array_of, is_library, take_over
 MOST_CELLS_SHOWN = 120
 _ANY_KIND, _NUMBERS = "biufcOSUMm", "biufc"
 _NAMED_DTYPE = re.compile(
-    r"U?Int(8|16|32|64)|Float(32|64)|boolean|str|string|period\[[\w-]{1,10}\]|interval|category"
+    r"U?Int(8|16|32|64)|Float(32|64)|boolean|str|string|period\[[\w-]{1,10}\]"
+    r"|interval\[\w{1,8}(\[\w\w?\])?, \w{1,8}\]"
 )
 # pandas would open a file for some other spellings.
 _ZONE = re.compile(r"(?!dateutil|tzlocal)[A-Za-z_]+(/[\w+-]+){0,2}|UTC[+-]\d\d:\d\d")
@@ -34,7 +35,7 @@ def _in_zone(moments: Any, zone: str | None) -> Any:
 
 
 def _dtype_name(dtype: Any) -> str:
-    name = str(dtype.name).partition("[")[0] if "interval" in dtype.name else dtype.name
+    name = str(dtype) if isinstance(dtype, pd.IntervalDtype) else str(dtype.name)
     return name if _NAMED_DTYPE.fullmatch(name) else "object"
 
 
@@ -273,7 +274,10 @@ SUPPORT = Support(
             _items,
         ),
         LibraryType(
-            "pandas.dtype", pd.api.extensions.ExtensionDtype, lambda d: [_dtype_name(d)], _dtype
+            "pandas.dtype",
+            pd.api.extensions.ExtensionDtype,
+            lambda dtype: _column_parts(pd.array([], dtype)),
+            lambda *parts: _column(*parts).dtype,
         ),
         _scalar_type(
             "Timestamp",

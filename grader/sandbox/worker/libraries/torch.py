@@ -14,6 +14,7 @@ from ..handle import Opaque
 from . import Generator, LibraryType, Role, Support, array_of
 
 _ORIGINAL = "_original_across_the_boundary"
+_RETURN_TYPES = {kind.__name__: kind for kind in torch.return_types.all_return_types}
 _MOST_ENTRIES_SHOWN = 800
 
 
@@ -152,6 +153,13 @@ SUPPORT = Support(
             "torch.Tensor", torch.Tensor, _parts, _build, _show, _values, None, _update, _extras
         ),
         LibraryType("torch.Size", torch.Size, list, lambda *sizes: torch.Size(sizes)),
+        LibraryType(
+            "torch.return_types",
+            tuple(_RETURN_TYPES.values()),
+            lambda pair: [type(pair).__name__, list(pair)],
+            lambda name, items: _RETURN_TYPES[name](list.copy(items)),
+            lambda pair, show: show(tuple(pair)),
+        ),
         LibraryType("torch.dtype", torch.dtype, lambda dtype: [_name_of(dtype)], _dtype),
         LibraryType("torch.device", torch.device, lambda _: [], lambda: torch.device("cpu")),
     ),
