@@ -1,7 +1,11 @@
 """A verdict is plain pytest's, except that a student's object never decides a comparison."""
 
+from datetime import datetime
+
+import numpy as np
 import pytest
 
+from grader.authoring.assertions import mismatch
 from grader.build.cache import open_kit
 
 from .support import cli, stored, write
@@ -75,3 +79,16 @@ def test_no_planned_call_holds_a_reply_of_the_reference(starter):
     plans = {check.function: kit.plan(check) for check in kit.checks("hidden", "BigramModel")}
     assert plans["test_model"].calls == []
     assert kit.plan(kit.checks("hidden", "pad_sentence")[0]).expected
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "agrees"),
+    [
+        (20001, 20000, False), ([20001.0] * 30, [20000] * 30, False), (20001.0, 20000.0, True), (20000.0000001, 20000, True),
+        (np.array([1j + 1e-12]), np.array([1j]), True), (2j, 1j, False), ({1: 2}.values(), {1: 2}.values(), True),
+        (np.datetime64("NaT"), np.datetime64("NaT"), True), (datetime(2020, 1, 1), np.datetime64("2020-01-01"), True),
+        ("2020-01-01", np.datetime64("2020-01-01"), False),
+    ],
+)  # fmt: skip
+def test_what_counts_as_close(got, expected, agrees):
+    assert (mismatch(got, expected) is None) == agrees

@@ -103,6 +103,11 @@ def test_a_difference_is_named_by_its_place(values):
     assert mismatch(frame.drop(columns="n"), frame) == "the column 'n' is missing"
     assert mismatch(frame[::-1], frame) == "it has the right row labels, in the wrong order"
     assert mismatch(frame["n"], frame[["n"]]) == "it should be a DataFrame"
+    numbers = frame[["n"]].set_axis([94110.0, 94112.0])
+    assert mismatch([numbers.add_prefix("x")], [numbers]) == "at item 0, the column 'n' is missing"
+    assert mismatch(numbers.set_axis([94110, 94113]), numbers).startswith(
+        "row 1 should be labelled"
+    )
     assert mismatch(matrix * 2, matrix) == "entry [0, 0] should be 1, not 2"
     assert mismatch(matrix.toarray(), matrix) is None
 
@@ -179,6 +184,11 @@ def test_a_frames_plot_is_free_where_matplotlib_is_not_allowed(tmp_path):
 def test_an_example_from_its_audit_to_gradescope(tmp_path, example):
     cli("init", ".", "--example", example, cwd=tmp_path)
     assert re.search(r"Catalogue: (\d+) of \1 caught, \1 given", cli("audit", cwd=tmp_path).stdout)
+    if example == "pytorch":  # Gradients, and steps in place, go through the stand-ins.
+        code = (tmp_path / "reference/network.py").read_text()
+        write(tmp_path, {"hw.py": changed(code, "parameter -=", "parameter +=", "dim=1", "dim=0")})
+        cli("grade", "hw.py", "--out", "out", cwd=tmp_path)
+        assert shares(tmp_path, "hw") == {"log_softmax": 0, "sgd_step": 0}
     cli("release", "--out", "release", cwd=tmp_path)
     shutil.unpack_archive(tmp_path / "release/student.zip", tmp_path / "home")
     [folder], library = (tmp_path / "home").iterdir(), example.removeprefix("py")

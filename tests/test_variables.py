@@ -86,6 +86,8 @@ CASES = {
     "in steps, with no end": ("\n".join([START, IN_STEPS, TOTAL, COUNT, HALF]), {"distances": 0.25, "total": "held"}),
     "a blank after the attempt": ([START, DISTANCES, TOTAL, "total = ...", COUNT, HALF], {}),
     "nothing but the first": ([START, IN_MILES, "total = ...", "count = ...", "half = ..."], {"distances": 0.25, "total": 0, "count": 0, "half": 0}),
+    "by way of another name": ([START, IN_MILES.replace("distances", "miles") + "\ndistances = miles", TOTAL.replace("distances", "miles"), COUNT, HALF], {"distances": 0.25, "total": "held"}),
+    "a look at it, and two mistakes": ([START, IN_MILES, "distances.count(1)", TOTAL.replace("sum", "max"), COUNT, HALF], {"distances": 0.25, "total": 0}),
     "minus": (changed(PLAIN, "sum(each for each in distances)", "-1"), {"total": 0}),
     "a wrong letter": (changed(PLAIN, '"b"', '"c"'), {}),
 }  # fmt: skip
@@ -174,3 +176,29 @@ def test_a_lab_needs_no_hidden_checks(tmp_path):
     results = json.loads((tmp_path / "out/hw/gradescope/results.json").read_bytes())
     assert results["score"] == 1
     assert "There are no hidden checks" in results["output"]
+
+
+def test_the_names_of_one_assignment_are_replaced_together(tmp_path):
+    right = "# BEGIN SOLUTION\nhead, tail = [1, 2], [3]\n# END SOLUTION\n# BEGIN SOLUTION\nboth = head + tail\n# END SOLUTION"
+    checks = """
+        @graded("head")
+        def test_head(student): assert student.head == [1, 2]
+        @graded("both")
+        def test_both(student): assert student.both == [1, 2, 3]
+    """
+    graded_class(
+        tmp_path,
+        assignment({"head": 1, "both": 1}, right, hidden=checks),
+        {"hw": "head, tail = [1], [3, 2]\nboth = head + tail"},
+    )
+    assert shares(tmp_path, "hw") == {"head": 0}
+
+
+def test_a_public_check_of_form_keeps_no_result_of_the_reference(tmp_path):
+    right = "def best(table):\n    # BEGIN SOLUTION\n    return 'z'.join(table)\n    # END SOLUTION"
+    check = '@graded("best")\ndef test_form(student): assert isinstance(student.best("abc"), str)'
+    cli("release", "--out", ".", cwd=write(tmp_path, assignment({"best": 1}, right, public=check)))
+    shutil.unpack_archive(tmp_path / "student.zip", tmp_path)
+    stored_bytes = unpacked(tmp_path / "a/assignment/built/public-checks.zip")
+    assert b"abc" in stored_bytes
+    assert b"azbzc" not in stored_bytes

@@ -1,8 +1,8 @@
 """Comparisons that judge values and not style, with messages written for the student."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -48,6 +48,12 @@ class Shortfall(AssertionError):
 
 def numbers_in(value: Any) -> np.ndarray | None:
     """The value as an array of floats, or None where it is not made of real numbers."""
+    values = _array_of(value)
+    return values.astype(float, copy=False) if values.dtype.kind in "fiub" else None
+
+
+def _array_of(value: Any) -> np.ndarray:
+    """Of objects, where NumPy can make nothing better of it."""
     try:
         values = np.asarray(_plain(value))
         if values.dtype.kind == "O":
@@ -55,10 +61,10 @@ def numbers_in(value: Any) -> np.ndarray | None:
             values = np.asarray(items).reshape(values.shape + np.shape(items)[1:])
     except RuntimeError:  # Tensors that require grad, in a list.
         is_list = isinstance(value, list | tuple) and any(_plain(x) is not x for x in value)
-        return numbers_in(list(map(_plain, value))) if is_list else None
+        return _array_of(list(map(_plain, value)) if is_list else None)
     except (ValueError, TypeError, OverflowError):
-        return None
-    return values.astype(float, copy=False) if values.dtype.kind in "fiub" else None
+        return np.array(None)
+    return values
 
 
 def as_array(value: Any, shape: tuple[int, ...]) -> np.ndarray:
@@ -100,23 +106,51 @@ def mismatch(got: Any, expected: Any) -> str | None:
         ):
             return None
         return _first_mismatch("key", ((key, got[key], expected[key]) for key in expected))
-    right = numbers_in(expected)
-    if right is not None:
-        return _numeric_mismatch(numbers_in(got), right)
+    right = np.array(None) if _has_labels(expected) else _array_of(expected)
+    if right.dtype.kind in "fiub":
+        # A count or an id that is 1 out is wrong, however large it is.
+        is_whole = right.dtype.kind != "f" and _tolerances[-1] == Tolerance()
+        most = 0.5 if is_whole else math.inf
+        return _numeric_mismatch(numbers_in(got), right.astype(float, copy=False), most)
+    if right.dtype.kind in "cMm":
+        return _other_mismatch(_array_of(got), right)
     if is_sequence(expected):
         return mismatch(got, tuple(expected))
     if isinstance(expected, np.ndarray):
         return mismatch(got, expected.item())
-    kinds = str, Set, complex, datetime, timedelta
+    kinds = str, Set, datetime, timedelta
     kind = next((kind for kind in kinds if isinstance(expected, kind)), None)
     is_alike = isinstance(got, kind) if kind else type(got) is type(expected)
     return None if is_alike and got == expected else "they differ"
 
 
+def _has_labels(value: Any) -> bool:
+    """Such as a list of DataFrames, which an array would strip of them."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return bool((adapter := adapter_for(type(value))) and adapter.mismatch)
+
+
+def _other_mismatch(values: np.ndarray, right: np.ndarray) -> str | None:
+    """Of complex numbers, or of times."""
+    if right.dtype.kind == "c":
+        is_number = values.dtype.kind in "cfiub"
+        return (
+            mismatch((values.real, values.imag), (right.real, right.imag))
+            if is_number
+            else "they differ"
+        )
+    with suppress(ValueError, TypeError):
+        times = values.astype(right.dtype.kind + "8") if values.dtype.kind == "O" else values
+        if times.dtype.kind == right.dtype.kind and np.array_equal(times, right, equal_nan=True):
+            return None
+    return "they differ"
+
+
 def is_sequence(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
-    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+    return isinstance(value, Sequence | ValuesView) and not isinstance(value, str | bytes)
 
 
 def _first_mismatch(noun: str, triples: Any) -> str | None:
@@ -126,7 +160,7 @@ def _first_mismatch(noun: str, triples: Any) -> str | None:
     return None
 
 
-def _numeric_mismatch(values: np.ndarray | None, right: np.ndarray) -> str | None:
+def _numeric_mismatch(values: np.ndarray | None, right: np.ndarray, most: float) -> str | None:
     if values is None:
         return "it should be made of real numbers"
     if values.shape != right.shape:
@@ -134,12 +168,13 @@ def _numeric_mismatch(values: np.ndarray | None, right: np.ndarray) -> str | Non
     rtol, atol = _tolerances[-1]
     if right.size <= 24:  # Plain Python is several times faster than NumPy on so few.
         for a, b in zip(values.ravel().tolist(), right.ravel().tolist(), strict=True):
-            if not abs(a - b) <= atol + rtol * abs(b) < math.inf:
+            if not abs(a - b) <= atol + rtol * abs(b) < most:
                 break
         else:
             return None
     with np.errstate(all="ignore"):
-        close = (np.abs(values - right) <= atol + rtol * np.abs(right)) & np.isfinite(right)
+        gaps = np.abs(values - right)
+        close = (gaps <= atol + rtol * np.abs(right)) & (gaps < most) & np.isfinite(right)
     if close.all():
         return None
     close |= (values == right) | (np.isnan(values) & np.isnan(right))
@@ -147,7 +182,8 @@ def _numeric_mismatch(values: np.ndarray | None, right: np.ndarray) -> str | Non
         return None
     index = np.unravel_index(close.argmin(), close.shape)
     entry = f"entry {[int(i) for i in index]}" if index else "it"
-    return f"{entry} should be {right[index]:.6g}, not {values[index]:.6g}"
+    digits = 6 if most == math.inf or abs(right[index]) < 1e6 else 15
+    return f"{entry} should be {right[index]:.{digits}g}, not {values[index]:.{digits}g}"
 
 
 def assert_close(got: Any, expected: Any, what: str = "") -> None:

@@ -80,7 +80,6 @@ def plan_check(kit: Kit, check: Check, reference: Caller, kinds: Mapping[str, Ki
         or plan.shares_values
         or plan.lends
         or check.fixtures
-        or is_the_answer(kit, check, plan)
         or not (is_direct or calls == _blind_calls(plan, test, examples))
     ):
         return plan
@@ -92,18 +91,21 @@ def plan_check(kit: Kit, check: Check, reference: Caller, kinds: Mapping[str, Ki
         calls=calls,
         starts=starts,
         expected=list(pairs),
-        passed=(digest_of(replies), measures),
+        passed=None if may_be_an_answer(kit, check, plan) else (digest_of(replies), measures),
     )
 
 
-def is_the_answer(kit: Kit, check: Check, plan: Plan) -> bool:
-    """Whether the reference's replies would be an answer. Students get the public plans."""
-    fixed = (
-        q
-        for q, kind in kit.kinds.items()
-        if kind == "variable" or (kind == "function" and not kit.parameters[q])
+def may_be_an_answer(kit: Kit, check: Check, plan: Plan) -> bool:
+    """Whether the reference's replies could be what a hidden check asks for.
+
+    Students get the public plans and recordings. A check that knows the values, or draws its
+    inputs, gives nothing away by them. One that looks at the form of a fixed result does.
+    """
+    is_drawn = hasattr(kit.test_function(check), "hypothesis")
+    reads_variable = any(name in plan.names for name in kit.questions_of("variable"))
+    return check.visibility == "public" and (
+        reads_variable or not (check.judges_values or is_drawn)
     )
-    return check.visibility == "public" and any(name in plan.names for name in fixed)
 
 
 def unreplayable(failure: str) -> StaffError:

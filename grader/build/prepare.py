@@ -55,7 +55,7 @@ def prepare(kit: Kit, version: str) -> None:
                 p.stem for p in sorted((kit.folder.parent / "reference").glob("[!_]*.py"))
             ],
             "/libraries": modules,
-            "/stubs": subtle_stubs(files, list(config.questions)),
+            "/stubs": subtle_stubs(files, list(kinds), has_variables="variable" in kinds.values()),
             "/has hidden checks": any((kit.folder / "hidden").rglob("test_*.py")),
             "/format": KIT_FORMAT,
             "/version": version,

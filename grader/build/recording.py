@@ -12,6 +12,7 @@ from ..diagnose.behaviour import (
     fingerprint_of,
     same_behaviour,
     sample,
+    sampled_checks,
     transcripts,
 )
 from ..kit.config import subject_of
@@ -20,7 +21,7 @@ from ..run.in_process import LocalCaller
 from ..sandbox.worker.protocol import Raised, Reply
 from ..sandbox.worker.settings import quiet_defaults
 from .catalogue import Mistake
-from .planning import is_the_answer
+from .planning import may_be_an_answer
 from .reference import names_of
 
 
@@ -48,9 +49,8 @@ def recordings_of(
             is_telling = not all(each and each[-1].raised for each in replies)
             if is_telling and not same_behaviour(replies, right):
                 wrong.append((mistake.hint, sampled))
-        if any(
-            is_the_answer(kit, check, kit.plan(check)) for check in kit.checks(visibility, question)
-        ):
+        checks = sampled_checks(kit, question, visibility, tier)
+        if any(may_be_an_answer(kit, check, kit.plan(check)) for check in checks):
             return Recordings([], [], {fingerprint_of(sampled): hint for hint, sampled in wrong})
         return Recordings(right, [(hint, _replies(sampled)) for hint, sampled in wrong])
 

@@ -211,12 +211,13 @@ def _refuse_unused(
         )
 
 
-def subtle_stubs(files: Files, questions: list[str]) -> list[str]:
-    """The statements of the template that bind a question, and do not plainly look unwritten."""
+def subtle_stubs(files: Files, questions: list[str], *, has_variables: bool) -> list[str]:
+    """The template's statements that may be taken for a student's work, and that matter as such."""
     subjects, found = {name.partition(".")[0] for name in questions}, []
     for module in (each for each in modules_of(files) if each.regions):
         for node in ast.parse(module.stub(questions)).body:
-            if subjects & {*names_bound_by(node)} and not isinstance(node, ast.ImportFrom):
+            is_import = isinstance(node, ast.Import | ast.ImportFrom)
+            if (has_variables or subjects & {*names_bound_by(node)}) and not is_import:
                 methods = node.body if isinstance(node, ast.ClassDef) else []
                 found += [
                     node,

@@ -87,7 +87,7 @@ def _digest(text: str) -> str:
 def _summarise(folder: Path, result: Result, work: Work, stamp: tuple[int, ...]) -> Summary:
     questions = result.questions
     hidden = (c for q in questions for c in q.checks if c.measures and c.visibility == "hidden")
-    lost = [question for question in questions if question.score < question.worth]
+    lost = [question for question in questions if not question.is_right]
     doubts: dict[str, str] = {}
     for flag in (each for each in result.flags if lost and each.cause in _ABOUT_THE_FILES):
         doubts[flag.cause] = f"{doubts.get(flag.cause, '')} {flag.message}".strip()

@@ -30,14 +30,18 @@ _AN_OBJECT = Handle(0, "")
 Sampled = list[list[Exchange]]
 
 
+def sampled_checks(kit: Kit, question: str, visibility: Visibility, tier: Tier) -> list[Check]:
+    """Properties leave room for choice, as among ties, so they serve only as a last resort."""
+    checks = [check for check in kit.checks(visibility, question) if check.tier == tier]
+    return [check for check in checks if check.judges_values] or checks
+
+
 def sample(
     kit: Kit, question: str, visibility: Visibility, tier: Tier, caller: Caller
 ) -> Sampled | None:
     """The exchanges on a fixed spread of examples, or None where they cannot all be had."""
     sampled = []
-    # Properties leave room for choice, as among ties, so they serve only as a last resort.
-    checks = [check for check in kit.checks(visibility, question) if check.tier == tier]
-    for check in [check for check in checks if check.judges_values] or checks:
+    for check in sampled_checks(kit, question, visibility, tier):
         caller.allow(allowance_for(kit, check))
         for exchanges in _exchanges(kit, check, caller):
             for raised in filter(None, (exchange.reply.raised for exchange in exchanges)):

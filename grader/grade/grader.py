@@ -2,13 +2,15 @@
 
 import gc
 import traceback
-from contextlib import AbstractContextManager, ExitStack, closing
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from ..errors import Rejected, StaffError
 from ..files import ENGINE, Files, fingerprint
 from ..kit.kit import VISIBILITIES, Kit
+from ..run.callbacks import Callbacks
 from ..run.loading import Loader
 from ..sandbox.distributions import find_libraries
 from ..sandbox.launcher import Launcher
@@ -94,11 +96,16 @@ class Grader(AbstractContextManager["Grader"]):
         kept = variables_by_place(program, self.kit.questions_of("variable"))
         return Loader(program, self._launcher, self.kit.config.limits).changed(variables_kept=kept)
 
-    @cached_property
-    def _memory(self) -> int:
-        """What this process may take for one submission, once the checks have been imported."""
+    @contextmanager
+    def _at_work(self) -> Iterator[None]:
+        """For one submission. The checks are imported before its limit of memory begins."""
+        if Callbacks.has_run:
+            self.kit.forget_modules()
+            Callbacks.has_run = False
         self.warm_up()
-        return self.kit.config.limits.memory_megabytes * 2**20 + 2 * self.kit.size
+        most = self.kit.config.limits.memory_megabytes * 2**20 + 2 * self.kit.size
+        with self.kit.at_work(), bounded_memory(most):
+            yield
 
     def warm_up(self) -> None:
         """Loads now what every job would otherwise load for itself."""
@@ -114,7 +121,7 @@ class Grader(AbstractContextManager["Grader"]):
         try:
             program = Program(task.files, self.kit, task.libraries)
             loader = Loader(program, self._launcher, self.kit.config.limits)
-            with self.kit.at_work(), bounded_memory(self._memory):
+            with self._at_work():
                 result = self._grade(task, loader)
             work = work_of(self.kit, task.files, program)
         except Rejected as cause:

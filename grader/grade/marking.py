@@ -13,7 +13,7 @@ from .doubts import UNSERVED, doubts_about
 from .public import PublicTry
 from .questions import check_results
 from .record import CheckResult, Flag, QuestionResult
-from .reliance import Replacing, checked_through, replacing_for, rests_on
+from .reliance import Replacing, checked_through, replacing_for, rests_on, side_effects_on
 from .rule import share_earned
 from .stand_ins import StandIns
 
@@ -179,7 +179,10 @@ class Marker:
         if not self._faulty:
             return
         sure = {*replacing.names} - {*replacing.unsure} - self._not_put
-        needed = rests_on(kit, self._loader.program, name, *VISIBILITIES)
+        needed = rests_on(kit, program := self._loader.program, name, *VISIBILITIES)
+        if spoilers := side_effects_on(kit, program, self._reference, name, replacing):
+            why = f"the work on {listed(spoilers)}, which lost points, may reach it by another way"
+            yield Flag(UNSERVED, f"{name}: {why}.")
         if wrong := [
             each for each in needed if each in self._faulty and subject_of(each) not in sure
         ]:

@@ -7,6 +7,7 @@ from typing import Any
 from ..kit.config import subject_of
 from ..kit.kit import VISIBILITIES, Kit, Visibility
 from ..sandbox.worker.protocol import Replacement
+from ..submission.mentions import RANDOMNESS
 from ..submission.program import Program
 
 
@@ -48,6 +49,8 @@ class Replacing:
 
     callables: tuple[str, ...]
     variables: tuple[str, ...]
+    companions: tuple[str, ...]
+    """Names that are no questions, and that one statement binds along with those variables."""
     unsure: tuple[str, ...]
     """Those of the variables whose place in the student's file is only a guess."""
 
@@ -67,22 +70,48 @@ class Replacing:
         return {
             "replaced": {name: _replacement(kit, name) for name in self.callables},
             "known_attributes": frozenset(name for plan in plans for name in plan.attributes),
-            "variables_put": variables_by_place(program, self.variables),
+            "variables_put": variables_by_place(program, self.variables, self.companions),
         }
 
 
 def _replacement(kit: Kit, name: str) -> Replacement:
-    return Replacement(kit.parameters[name], name in kit.classes)
+    if name in kit.classes:
+        return Replacement(kit.parameters[name], is_class=True)
+    checks = (check for each in VISIBILITIES for check in kit.checks(each, name))
+    return Replacement(kit.parameters[name], is_in_place=any(check.is_in_place for check in checks))
 
 
-def variables_by_place(program: Program, variables: Collection[str]) -> dict[str, list[str]]:
-    """One that is never bound goes at the start."""
+def variables_by_place(
+    program: Program, variables: Collection[str], companions: Collection[str] | None = None
+) -> dict[str, list[str]]:
+    """One that is never bound goes at the start. Unless some are named, all companions go too."""
     places: dict[str, list[str]] = {}
     for name in variables:
         place = program.place(name)
+        beside = [
+            each for each in program.bound_with(name) if companions is None or each in companions
+        ]
         for label in [place.last.label] if place else program.load.run:
-            places.setdefault(label, []).append(name)
+            places.setdefault(label, []).extend([name, *beside])
     return places
+
+
+def side_effects_on(
+    kit: Kit, program: Program, reference: Program, question: str, replacing: Replacing
+) -> list[str]:
+    """The replaced variables whose wrong work may reach this question by some other way."""
+    replaced = {*replacing.variables, *replacing.companions}
+    reach = program.mentions.reach_around(kit.names_used(question, *VISIBILITIES), replaced)
+    return [
+        name
+        for name in replacing.variables
+        if reach
+        & (
+            (program.left_behind_by(name) | reference.left_behind_by(name) & {RANDOMNESS})
+            - replaced
+            - {*replacing.callables}
+        )
+    ]
 
 
 def replacing_for(
@@ -107,4 +136,7 @@ def replacing_for(
         variables.append(name)
         unsure += [] if is_sure else [name]
     callables = (name for name in names if name not in all_variables)
-    return Replacing(tuple(callables), tuple(variables), tuple(unsure))
+    companions = (
+        n for name in variables for n in program.bound_with(name) if n in reference.bound_with(name)
+    )
+    return Replacing(tuple(callables), tuple(variables), tuple(companions), tuple(unsure))

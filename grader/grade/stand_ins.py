@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Collection
 from functools import cache
 
-from ..kit.kit import VISIBILITIES, Kit
+from ..kit.kit import Kit
 from ..run.loading import Loader
 from ..sandbox.connection import Allowance, Answerer, Connection
 from ..sandbox.worker.handle import REFERENCE
@@ -25,7 +25,7 @@ class StandIns:
         self._allowance = Allowance(*[kit.config.limits.call_seconds] * 2)
         self._worker: Connection | None = None
         self._askers, self._hangs = itertools.count(1), 0
-        self._habits = cache(self._habits_of)
+        self._dtypes = cache(kit.array_parameters)
         self.asked: set[str] = set()
         """The stand-ins that have been called."""
 
@@ -40,20 +40,12 @@ class StandIns:
             if ask.target not in names:
                 return REFUSAL
             self.asked.add(ask.target)
-            return self._serve(Serve(ask, asker, *self._habits(ask.target, bool(ask.operation))))
+            return self._serve(Serve(ask, asker, {} if ask.is_shared else self._dtypes(ask.target)))
 
         return answer
 
     def call(self, name: str, ask: Ask) -> Reply:
-        return self._serve(Serve(Ask(REFERENCE, name, "", ask.arguments), 0))
-
-    def _habits_of(self, name: str, is_attribute: bool) -> tuple[dict[int, str], bool]:
-        """Where its checks pass arrays, and whether it may change its arguments."""
-        kit = self._kit
-        if is_attribute or name in kit.classes:
-            return {}, True
-        checks = (check for each in VISIBILITIES for check in kit.checks(each, name))
-        return kit.array_parameters(name), any(check.is_in_place for check in checks)
+        return self._serve(Serve(Ask(REFERENCE, name, "", ask.arguments, ask.is_shared), 0))
 
     def _serve(self, request: Serve) -> Reply:
         if self._hangs == _MOST_HANGS:

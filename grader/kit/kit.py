@@ -175,7 +175,7 @@ class Kit:
 
     @property
     def stubs(self) -> tuple[str, ...]:
-        """The template's source for those questions whose gaps do not show at a glance."""
+        """The template's statements, where they could be taken for a student's work."""
         return tuple(self.store("public", "data")["/stubs"])
 
     @property
@@ -270,6 +270,12 @@ class Kit:
         finally:
             sys.path.remove(folder)
             os.chdir(before)
+
+    def forget_modules(self) -> None:
+        """So that nothing which one submission did to them, or to their data, meets the next."""
+        for visibility in VISIBILITIES:
+            self._stores.pop((visibility, "data"), None)
+        _active[:] = [Path()]
 
     def _activate(self) -> None:
         from importlib.util import module_from_spec, spec_from_file_location

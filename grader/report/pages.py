@@ -97,8 +97,8 @@ def report_page(gradebook: Gradebook, grades: list[Grade]) -> str:
             final=sum(grade.score is not None for grade in grades),
             histogram=[(number * most / BINS, bins[number]) for number in range(BINS)],
             full_marks={
-                name: sum(grade.summary.scores.get(name) == worth for grade in graded)
-                for name, worth in config.questions.items()
+                name: sum(name not in grade.summary.failures for grade in graded)
+                for name in config.questions
             },
             misconceptions=Counter(
                 (loss.question, loss.diagnosis) for _, loss in losses if loss.diagnosis

@@ -7,9 +7,10 @@ from typing import Any
 
 from ..sandbox.worker import codec
 from ..sandbox.worker.exceptions import recorded
-from ..sandbox.worker.handle import CHECK
-from ..sandbox.worker.lending import Lender, arguments_of
+from ..sandbox.worker.handle import CHECK, PULL
+from ..sandbox.worker.lending import Call, Lender
 from ..sandbox.worker.libraries import is_library
+from ..sandbox.worker.memo import Memo
 from ..sandbox.worker.protocol import Ask, Raised, Reply
 from .student import is_supplied
 
@@ -21,11 +22,13 @@ def _is_staffs(module: str) -> bool:
 
 
 class Callbacks:
-    def __init__(self, decode: Callable[[bytes], Any], keep: codec.Keeper) -> None:
+    has_run = False
+    """Some have, in this process. They may have changed anything that the checks' modules hold."""
+
+    def __init__(self, decode: Callable[[bytes, Memo | None], Any], keep: codec.Keeper) -> None:
         self._lender, self._decode = Lender(CHECK, _is_staffs, is_supplied), decode
         self._keep, self._exceptions = keep, list[BaseException]()
         self.lend, self.value_of = self._lender.lend, self._lender.value_of
-        self.undo = self._lender.undo
 
     def name_in_the_reference(self, ask: Ask) -> str | None:
         """Where the callback is one of its functions, which a confined worker can run."""
@@ -41,9 +44,10 @@ class Callbacks:
 
     def answer(self, ask: Ask) -> Reply:
         try:
-            self._lender.remember(number := int(ask.target))
-            value = self._lender.perform(number, ask.operation, *arguments_of(ask, self._decode))
-            return Reply(codec.Encoder(self._keep, "result").encode(value))
+            number, call = int(ask.target), Call(ask, self._decode)
+            Callbacks.has_run |= type(self.value_of(number)).__name__ != PULL
+            value = self._lender.perform(number, ask.operation, call.arguments, call.keywords)
+            return call.reply(value, codec.Encoder(self._keep, "result"), self._keep)
         except KeyboardInterrupt:
             raise
         except BaseException as error:

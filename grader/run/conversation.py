@@ -13,7 +13,7 @@ from ..errors import StaffError
 from ..kit.kit import Check, Plan
 from ..sandbox.worker import codec
 from ..sandbox.worker.exceptions import rebuilt
-from ..sandbox.worker.handle import CHECK, STUDENT, Copy, Handle
+from ..sandbox.worker.handle import CHECK, OPAQUE, PULL, STUDENT, Copy, Handle
 from ..sandbox.worker.memo import Memo
 from ..sandbox.worker.names import ABSENT
 from ..sandbox.worker.protocol import Raised, Reply
@@ -82,8 +82,6 @@ class Conversation:
     def end_example(self) -> None:
         if self._calls_shared:
             self._memo.undo()
-        if self._callbacks:
-            self._callbacks.undo()
 
     @property
     def is_decoding(self) -> bool:
@@ -208,11 +206,11 @@ class Conversation:
             vars(value)["_standing"] = "object"
         return value
 
-    def _callback_argument(self, data: bytes) -> Any:
+    def _callback_argument(self, data: bytes, memo: Memo | None) -> Any:
         self.kinds_of_call.add(kind := "a callback's argument")
         self._decoding = kind, "data" if kind in self.plan.gives_data else "either"
         try:
-            return self._decoder.decode(data)
+            return self._decoder.decode(data, memo)
         finally:
             self._decoding = None
 
@@ -221,10 +219,10 @@ class Conversation:
         if handle.owner == CHECK and self._callbacks:
             return self._callbacks.value_of(handle.number)
         handle = Handle(handle.number, handle.type_name, handle.operations, STUDENT, handle.bases)
-        if handle.type_name == "Opaque":
+        if handle.type_name == OPAQUE:
             return handle
         kind, standing = self._decoding
-        if handle.type_name == "_Pull":  # It is given gradients, but never what was expected.
+        if handle.type_name == PULL:  # It is given gradients, but never what was expected.
             return proxy_for(self, handle, "gradient", "object")
         self.kinds_with_objects.add(kind)
         return proxy_for(self, handle, kind, standing)

@@ -7,7 +7,7 @@ import pickle
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import Any, Literal, NoReturn, Protocol
 
 from msgspec import msgpack
@@ -160,7 +160,7 @@ def one_at_a_time(caller: Caller) -> Sender:
     return lambda call, is_first, callbacks: caller.call(Calls([call], is_first), callbacks)[0]
 
 
-@cache
+@lru_cache(4096)
 def body_of(test: Any) -> tuple[Callable[..., None], list[str]]:
     """A check's own code, without Hypothesis around it, and the arguments that it must be given."""
     body = test.hypothesis.inner_test if hasattr(test, "hypothesis") else test

@@ -11,7 +11,7 @@ import dis
 import marshal
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from types import CodeType
@@ -26,6 +26,8 @@ from .syntax import changes, does_nothing, root_name
 # Code that mentions one of these can read or change anything.
 _ANYTHING = {"%run", "exec", "eval", "globals", "locals", "vars", "builtins", "__main__"}
 _SETTINGS = {"seterr", "filterwarnings", "simplefilter", "setrecursionlimit"}
+RANDOMNESS = "the random generators"
+_DRAWS = {*"choice choices permutation rand randint randn random randperm sample shuffle".split()}
 _USES_FILES = {*"Path exists get_ipython load open os read_text requests save urllib".split()}
 _LISTS_FILES = {"glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk"}
 _MAKES_FILES = re.compile(r"\b(cp|curl|gdown|git|gunzip|mv|python3?|tar|unzip|wget)\b|>")
@@ -77,6 +79,12 @@ def mentions_of(statement: Statement) -> Mentioned:
     return found
 
 
+def draws(statement: Statement) -> bool:
+    """Whether it may take numbers from a global generator."""
+    found = mentions_of(statement)
+    return bool(_DRAWS & (found.reads | found.attributes))
+
+
 class Mentions:
     """Names are matched across all of a submission's files."""
 
@@ -106,6 +114,16 @@ class Mentions:
 
     def reach(self, name: str) -> set[str]:
         return self._closure(name, self._last_binders)
+
+    def reach_around(self, names: Iterable[str], barriers: Collection[str]) -> set[str]:
+        """As `reach`, but not through the barriers. It includes RANDOMNESS where that is used."""
+
+        def behind(name: str) -> Iterable[Statement]:
+            return () if name in barriers else self._last_binders(name)
+
+        found = {each for name in names for each in self._closure(name, behind)}
+        is_random = any(draws(each) for name in found for each in behind(name))
+        return found | ({RANDOMNESS} if is_random else set())
 
     def _last_binders(self, name: str) -> Iterable[Statement]:
         yield from self._changers.get(name, [])

@@ -1,6 +1,7 @@
 """Where in a file the work on one question ends, going by its text."""
 
 import ast
+import builtins
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -76,10 +77,13 @@ def _may_change(statement: Statement, name: str) -> bool:
     node = statement.node
     if isinstance(node, (*DEFINITIONS, ast.Assign)) or name not in mentions_of(statement).reads:
         return False
-    is_shown = isinstance(node, ast.Expr) and (
-        not isinstance(node.value, ast.Call) or ast.unparse(node.value.func) in ("print", "display")
-    )
-    return not (is_shown or isinstance(node, ast.Assert))
+    if isinstance(node, ast.Expr):
+        calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
+        given = (c.args for c in calls if ast.unparse(c.func) not in (*vars(builtins), "display"))
+        return any(
+            isinstance(each, ast.Name) and each.id == name for args in given for each in args
+        )
+    return not isinstance(node, ast.Assert)
 
 
 def _is_check(statement: Statement, name: str) -> bool:

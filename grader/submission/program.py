@@ -18,10 +18,10 @@ from ..sandbox.worker.imports import stem_of
 from ..text import one_line
 from .homes import find_homes
 from .layout import find_code, is_handed_back, supplied_source
-from .mentions import Mentions, mentions_of
+from .mentions import RANDOMNESS, Mentions, draws, mentions_of
 from .places import Place, place_of
 from .statements import Setting, Source, Statement
-from .syntax import names_bound_by
+from .syntax import changes, names_bound_by
 
 
 @dataclass(frozen=True)
@@ -156,6 +156,30 @@ class Program:
             self._subjects[self._subjects.index(name) + 1 :],
         )
         return place_of(home, name, later) if home else None
+
+    def bound_with(self, variable: str) -> list[str]:
+        """The other names in an assignment such as `train, test = split(rows)`, but no question."""
+        binders = (each for each in self._binders(variable) if isinstance(each.node, ast.Assign))
+        return sorted({name for each in binders for name in each.binds} - {*self._subjects})
+
+    def left_behind_by(self, variable: str) -> set[str]:
+        """The names that the work on it binds or changes, where that is the student's own work."""
+        if not (place := self.place(variable)):
+            return set()
+        statements = self._homes.sources[variable].statements
+        end, earlier = (
+            statements.index(place.last),
+            self._subjects[: self._subjects.index(variable)],
+        )
+        before = (p.last for p in map(self.place, earlier) if p and p.last in statements[:end])
+        work = statements[max(map(statements.index, before), default=-1) + 1 : end + 1]
+        names: set[str] = set()
+        for each in (each for each in work if not (each.is_from_template or each.imports)):
+            names |= {*each.binds, *changes(each.node), *[RANDOMNESS] * draws(each)}
+            match each.node:
+                case ast.Assign(value=ast.Name(alias)):
+                    names.add(alias)
+        return names
 
     def methods_used(self, owner: str, names: Collection[str], called: set[str]) -> set[str] | None:
         """Those of a class that these names and these calls may lead to. None means any."""

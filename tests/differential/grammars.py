@@ -127,7 +127,7 @@ OBJECTS = Grammar(
         "assert student.Q(lambda v: student.scale(v)) == RIGHT(scale)", "assert student.Q(student.scale) == RIGHT(scale)",
         "g = student.Q(x)\ng.level = 7\nassert (g + 1).level == 8", "g = student.Q(x)\ng += 2\nassert g.level == R.level + 2",
         "with student.Q(x) as level:\n    assert level == R.level", "assert repr(student.Q(x)) == f'Gauge({R.level})'",
-        "assert student.Q(x) == student.Q(x)", "assert student.Q(x) < student.Q(x) + 1", "assert len({student.Q(x), student.Q(x)}) == 1",
+        "assert student.Q(x) == student.Q(x) and R.level", "assert student.Q(x) < student.Q(x) + 1", "assert len({student.Q(x), student.Q(x)}) == 1",
         "assert isinstance(student.Q(x), student.Gauge)", "assert student.scale(student.Q(x)).level == 2 * R.level",
         "g = student.Q(x)\nh = copy.deepcopy(g)\nh.marks.append(1)\nassert (h.count(), g.count()) == (1, 0)",
         "g = student.Q(x)\nassert g.itself() is g", "g, half = student.Q(x)\nassert abs(half - x / 2) < 1e-9 and g.level == x",

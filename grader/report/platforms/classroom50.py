@@ -3,13 +3,14 @@
 import math
 import os
 from datetime import datetime, timezone
+from typing import Any
 
 from ...grade.record import as_json
 from ..view import View
 
 
 def results(view: View) -> bytes:
-    tests = [
+    tests: list[dict[str, Any]] = [
         {
             "test-name": entry.name,
             "passed": entry.passed,
@@ -27,6 +28,7 @@ def results(view: View) -> bytes:
             "max-score": math.ceil(view.max_score),
         }
     ]
+    most = sum(test["max-score"] for test in tests) - sum(math.ceil(e.bonus) for e in view.entries)
     setting = os.environ.get
     return as_json(
         {
@@ -39,7 +41,9 @@ def results(view: View) -> bytes:
             "review": setting("REVIEW_URL") or setting("COMMIT_URL", ""),
             # The runner stamps its own over this, and adds the owner and the assignment's type.
             "datetime": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
-            **{total: sum(test[total] for test in tests) for total in ("score", "max-score")},  # type: ignore[misc]
+            # A bonus can make up for lost points, but no score here may pass the maximum.
+            "score": min(sum(test["score"] for test in tests), most),
+            "max-score": most,
             "tests": tests,
         }
     )

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import codec
-from .changes import first_change, states
-from .handle import REFERENCE, Handle
-from .lending import Lender, arguments_of
+from .handle import OPAQUE, REFERENCE, Handle
+from .lending import Call, Lender
 from .libraries import is_library
 from .names import Names
 from .operations import class_names
@@ -51,27 +50,23 @@ class Answering:
             REFERENCE, lambda name: not (is_library(name) or is_supplied(name)), is_supplied
         )
         self._decode = codec.Decoder(self._revive).decode
-        self._encode = codec.Encoder(self._lender.lend, "result", classes).encode
+        self._encoder = codec.Encoder(self._lender.lend, "result", classes)
         self._repeats: dict[int, Repeats] = {}
 
     def answer(self, request: Serve) -> Reply:
         ask = request.ask
         try:
             self._repeats_of(request.asker).put_back(ask)
-            arguments, keywords = arguments_of(ask, self._decode)
+            call = Call(ask, self._decode)
             for position, dtype in request.dtypes.items():
-                if position < len(arguments):
-                    arguments[position] = _as(dtype, arguments[position])
-            given = [*arguments, *keywords.values()] if request.may_change_arguments else []
-            before = states(given)
+                if position < len(call.arguments):
+                    call.arguments[position] = _as(dtype, call.arguments[position])
             try:
-                value = self._perform(ask, arguments, keywords)
+                value = self._perform(ask, call.arguments, call.keywords)
             except Exception as error:  # Its message might quote the reference.
                 classes = [n for n in class_names(type(error)) if is_library(n.partition(":")[0])]
                 return Reply(raised=Raised("exception", classes[0].partition(":")[2], classes))
-            if first_change(given, before) is not None:  # The student's would stay as they were.
-                return REFUSAL
-            return Reply(self._encode(value))
+            return call.reply(value, self._encoder, self._lender.lend)
         except Exception:
             return REFUSAL
 
@@ -96,7 +91,7 @@ class Answering:
     def _revive(self, handle: Handle, _: list[Any]) -> Any:
         if handle.owner == REFERENCE:
             return self._lender.value_of(handle.number)
-        if handle.type_name != "Opaque":
+        if handle.type_name != OPAQUE:
             raise ValueError("the reference never calls student code")
         return handle
 

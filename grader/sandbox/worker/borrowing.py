@@ -9,7 +9,7 @@ from . import codec, obstacles
 from .exceptions import rebuilt
 from .handle import REFERENCE, Copy, Handle, Opaque
 from .lending import unpickled
-from .memo import is_changeable
+from .memo import Memo, is_changeable
 from .operations import proxy_class
 from .protocol import Ask, Reply
 
@@ -73,7 +73,7 @@ class Borrower:
         revive: Callable[[Handle, list[Any]], Any],
     ) -> None:
         """`keep` and `revive` are for objects that are not this owner's."""
-        self._owner, self._ask, self._keep, self._revive = owner, ask, keep, revive
+        self._owner, self._ask, self._keep, self._decoder = owner, ask, keep, codec.Decoder(revive)
         self._objects: dict[tuple[int, bytes], Any] = {}
         self._attributes: dict[tuple[str | int, str], tuple[Any, bytes | None]] = {}
         self._encoder = codec.Encoder(self._handle_of, "argument")
@@ -117,25 +117,38 @@ class Borrower:
             self._attributes[target, name] = value, state
         return self._attributes[target, name][0]
 
-    def request(self, target: str | int, operation: str, arguments: Any, keywords: Any) -> Any:
+    def request(
+        self,
+        target: str | int,
+        operation: str,
+        arguments: Any,
+        keywords: Any,
+        *,
+        is_shared: bool = True,
+    ) -> Any:
+        """Where it is shared, the arguments end up as the owner's code has left them."""
         read, self._attributes = self._attributes, {}
         for (owner, name), (value, state) in read.items():
             if state and state != codec.fingerprint(value):
                 self._exchange(owner, "setattr", {"0": name, "1": value})
         given = {str(position): value for position, value in enumerate(arguments)}
-        return self._exchange(target, operation, given | keywords)
+        return self._exchange(target, operation, given | keywords, Memo() if is_shared else None)
 
-    def _exchange(self, target: str | int, operation: str, given: dict[str, Any]) -> Any:
+    def _exchange(
+        self, target: str | int, operation: str, given: dict[str, Any], memo: Memo | None = None
+    ) -> Any:
         name = target if isinstance(target, str) else "object"
         try:
-            encoded = {key: self._encoder.encode(value) for key, value in given.items()}
+            encoded = {key: self._encoder.encode(value, memo) for key, value in given.items()}
         except codec.Unsendable as error:
             raise Unserved(f"{name} was given something unusual: {error}") from None
         if sum(map(len, encoded.values())) > codec.LARGEST_VALUE:
             raise Unserved(f"{name} was given more than {codec.LARGEST_VALUE >> 20} MB")
-        reply = self._ask(Ask(self._owner, target, operation, encoded))
+        reply = self._ask(Ask(self._owner, target, operation, encoded, memo is not None))
         if not (raised := reply.raised):
-            return codec.Decoder(self._revive).decode(reply.value)
+            if reply.edits:
+                self._decoder.decode(reply.edits, memo)
+            return self._decoder.decode(reply.value, memo)
         refusal = f"the right {name} cannot take the arguments that it was given"
         if raised.kind != "exception":
             raise Unserved(raised.message or refusal)

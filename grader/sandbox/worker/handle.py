@@ -5,6 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 STUDENT, CHECK, REFERENCE = range(3)
+# The type names of two handles that the engine makes for itself, to carry gradients.
+OPAQUE, PULL = "Opaque", "_Pull"
 
 
 class Handle(Struct, frozen=True, array_like=True, omit_defaults=True):

@@ -9,8 +9,6 @@
 Nothing else is lent, so no chain of attributes leads to a module, a frame or any code.
 """
 
-import contextlib
-import copy
 import io
 import pickle
 from collections.abc import Callable, Iterator
@@ -22,10 +20,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from . import codec, libraries
-from .handle import Copy, Handle, Opaque
-from .memo import address
+from .handle import OPAQUE, Copy, Handle, Opaque
+from .memo import Memo, address
 from .operations import apply, bits_of, supported_by
-from .protocol import Ask
+from .protocol import Ask, Reply
 
 SUPPLIED_PACKAGE = "assignment.supplied."
 # The public methods of these do nothing but work on the object that they belong to.
@@ -51,14 +49,10 @@ class Lender:
         self._owner, self._is_own, self._is_supplied = owner, is_own, is_supplied
         self._loans: list[_Loan] = []
         self._numbers: dict[tuple[int, int, bool], int] = {}
-        self._attributes_before: dict[int, dict[str, Any]] = {}
-
-    def __len__(self) -> int:
-        return len(self._loans)
 
     def lend(self, value: Any) -> Handle | Copy:
         if type(value) is Opaque:
-            return self._handle(_Loan(value.value), "Opaque")
+            return self._handle(_Loan(value.value), OPAQUE)
         kind: type = type(value)
         name = kind.__name__
         if copied := self._pickled(value):
@@ -119,25 +113,24 @@ class Lender:
             return not name.startswith("_") and name in getattr(value, "__dict__", ())
         return self._is_own(home) or self._is_supplied(home) or home in _PLAIN_BASES
 
-    def remember(self, number: int) -> None:
-        """So that `undo` can take back what student code does to this object."""
-        loan = self._loan(number)
-        if loan.has_attributes and number not in self._attributes_before:
-            attributes = getattr(loan.value, "__dict__", None)
-            if isinstance(attributes, dict):
-                self._attributes_before[number] = dict(attributes)
-                with contextlib.suppress(Exception):
-                    self._attributes_before[number] = copy.deepcopy(attributes)
 
-    def undo(self) -> None:
-        for number, before in self._attributes_before.items():
-            vars(self._loans[number].value).clear()
-            vars(self._loans[number].value).update(before)
+class Call:
+    """The owner's side of one request. Changes to shared arguments go back with its reply."""
 
+    def __init__(self, ask: Ask, decode: Callable[[bytes, Memo | None], Any]) -> None:
+        self._memo = Memo(is_trusted=True) if ask.is_shared else None
+        self.keywords = {
+            key: decode(argument, self._memo) for key, argument in ask.arguments.items()
+        }
+        self._given = list(self.keywords.values())
+        self._before = [codec.fingerprint(each) for each in self._given] if ask.is_shared else []
+        self.arguments = [self.keywords.pop(key) for key in ask.arguments if key.isdecimal()]
 
-def arguments_of(ask: Ask, decode: Callable[[bytes], Any]) -> tuple[list[Any], dict[str, Any]]:
-    given = {key: decode(argument) for key, argument in ask.arguments.items()}
-    return [given.pop(key) for key in list(given) if key.isdecimal()], given
+    def reply(self, value: Any, encoder: codec.Encoder, keep: codec.Keeper) -> Reply:
+        pairs = zip(self._given, self._before, strict=False)
+        edited = [each for each, before in pairs if codec.fingerprint(each) != before]
+        edits = codec.Encoder(keep).encode(edited, self._memo) if edited else b""
+        return Reply(encoder.encode(value, self._memo), edits=edits)
 
 
 class _Pickler(pickle.Pickler):

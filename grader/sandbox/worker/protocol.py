@@ -58,6 +58,7 @@ class Replacement(Struct, array_like=True):
     parameters: list[str]
     """The reference's."""
     is_class: bool = False
+    is_in_place: bool = False
 
 
 class Load(Struct, tag=True, array_like=True):
@@ -183,6 +184,8 @@ class Ask(Struct, tag=True, array_like=True):
     operation: str
     arguments: dict[str, bytes]
     """Encoded, by position or keyword. An empty one is the same as that name last had."""
+    is_shared: bool = False
+    """The call may change its arguments."""
 
 
 class Serve(Struct, tag=True, array_like=True):
@@ -192,7 +195,6 @@ class Serve(Struct, tag=True, array_like=True):
     asker: int
     dtypes: dict[int, str] = {}
     """The positions at which checks pass arrays."""
-    may_change_arguments: bool = True
 
 
 Request = Load | Calls | Reply | Serve

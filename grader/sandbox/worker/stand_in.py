@@ -1,6 +1,7 @@
 """A function or class that replaces a wrong one, by asking the reference for each answer."""
 
 import inspect
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -16,6 +17,7 @@ class StandIn:
     def __init__(self, name: str, right: Replacement, original: object, borrower: Borrower) -> None:
         self.__name__, self._original, self._borrower = name, original, borrower
         self._parameters, self._is_class = right.parameters, right.is_class
+        self._is_shared = right.is_class or right.is_in_place
         self._declared = _parameters_of(original)
         self._names = [p.name for p in self._declared] + self._parameters[len(self._declared) :]
         self._takes_anything = any(each.startswith("*") for each in self._parameters)
@@ -33,7 +35,11 @@ class StandIn:
             count = next(n for n in range(len(given) + 1) if n not in given)
             arguments = tuple(given.pop(n) for n in range(count))
             keywords = {self._parameters[n]: value for n, value in given.items()}
-        value = self._borrower.request(self.__name__, "", arguments, keywords)
+        # A generator cannot cross, but what it yields can.
+        arguments = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
+        value = self._borrower.request(
+            self.__name__, "", arguments, keywords, is_shared=self._is_shared
+        )
         if self._is_class and isinstance(self._original, type):
             self._note_what_it_lacks(self._original, value)
         return value

@@ -1,9 +1,12 @@
 """pandas: frames, series, indexes, and the values in them."""
 
 import io
+import math
 import re
 import sys
 from collections.abc import Callable
+from datetime import timezone
+from numbers import Real
 from types import ModuleType
 from typing import Any
 
@@ -11,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from .. import arrays
+from ..codec import Unsendable
 from ..inert import Inert
 from . import Comparer, LibraryType, Support, array_of, is_library, take_over
 
@@ -25,7 +29,16 @@ _ZONE = re.compile(r"(?!dateutil|tzlocal)[A-Za-z_]+(/[\w+-]+){0,2}|UTC[+-]\d\d:\
 
 
 def _zone_name(zone: Any) -> str | None:
-    return zone and (str(zone) if _ZONE.fullmatch(str(zone)) else "UTC")
+    if zone is None:
+        return None
+    fixed = zone.utcoffset(None)
+    # dateutil's zones are named only by the path of their file.
+    name = (
+        str(zone).rpartition("zoneinfo/")[2].rstrip("')") if fixed is None else str(timezone(fixed))
+    )
+    if not _ZONE.fullmatch(name):
+        raise Unsendable(f"the time zone {zone} cannot be checked")
+    return name
 
 
 def _in_zone(moments: Any, zone: str | None) -> Any:
@@ -134,17 +147,28 @@ def _first_difference(got: Any, expected: Any, compare: Comparer) -> tuple[int, 
     return None
 
 
-def _labels_mismatch(got: Any, expected: Any, noun: str, compare: Comparer) -> str | None:
+def _label_mismatch(got: Any, expected: Any) -> str | None:
+    """Labels are names, so 94110 is not close to 94112. Either may be many of them."""
+    if isinstance(expected, list | tuple | np.ndarray):
+        is_alike = isinstance(got, list | tuple | np.ndarray) and len(got) == len(expected)
+        return None if is_alike and not any(map(_label_mismatch, got, expected)) else "differ"
+    if isinstance(expected, Real) and isinstance(got, Real):
+        is_same = got == expected or (got != got and expected != expected)
+        return (
+            None
+            if is_same
+            or (isinstance(expected, float) and math.isclose(got, expected, rel_tol=1e-12))
+            else "differ"
+        )
+    return None if (got is expected or (got == expected) is True) else "differ"
+
+
+def _labels_mismatch(got: Any, expected: Any, noun: str) -> str | None:
     if len(got) != len(expected):
         return (
             f"it should have {len(expected):,} {noun}{'s' * (len(expected) != 1)}, not {len(got):,}"
         )
-    # Labels are names, so 2001 is not close to 2001.1.
-    exact = got.dtype.kind in "iu" and expected.dtype.kind in "iu"
-    differ: Comparer = (
-        (lambda a, b: None if np.array_equal(a, b) else "differ") if exact else compare
-    )
-    if found := _first_difference(got, expected, differ):
+    if not got.equals(expected) and (found := _first_difference(got, expected, _label_mismatch)):
         if got.is_unique and got.nlevels == expected.nlevels and got.isin(expected).all():
             return f"it has the right {noun} labels, in the wrong order"
         return f"{noun} {found[0]} should be labelled {found[1]}"
@@ -154,7 +178,7 @@ def _labels_mismatch(got: Any, expected: Any, noun: str, compare: Comparer) -> s
 def _series_mismatch(got: Any, expected: Any, compare: Comparer) -> str | None:
     if not isinstance(got, pd.Series):
         return "it should be a Series"
-    if difference := _labels_mismatch(got.index, expected.index, "row", compare):
+    if difference := _labels_mismatch(got.index, expected.index, "row"):
         return difference
     found = _first_difference(got, expected, compare)
     return found and f"row {expected.index.tolist()[found[0]]!r} should be {found[1]}"
@@ -167,7 +191,7 @@ def _frame_mismatch(got: Any, expected: Any, compare: Comparer) -> str | None:
         if absent := [label for label in theirs.columns if label not in ours.columns]:
             return f"the column {absent[0]!r:.60} {word}"
     for noun, axis in (("column", 1), ("row", 0)):
-        if difference := _labels_mismatch(got.axes[axis], expected.axes[axis], noun, compare):
+        if difference := _labels_mismatch(got.axes[axis], expected.axes[axis], noun):
             return difference
     for (_, ours), (label, theirs) in zip(got.items(), expected.items(), strict=True):
         if found := _first_difference(ours, theirs, compare):

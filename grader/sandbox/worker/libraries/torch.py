@@ -1,7 +1,7 @@
 """PyTorch's tensors, and the gradients that flow back through them.
 
-An argument that requires grad arrives as a leaf, which remembers its original. A result comes with
-the originals that it was computed from, and with a way to pull a gradient back to them.
+An argument that requires grad arrives as a leaf that remembers its original, or as a clone of one.
+A result comes with the originals that it was computed from, and a way to pull a gradient to them.
 """
 
 from collections.abc import Callable, Iterator
@@ -45,13 +45,15 @@ def _extras(tensor: Any, role: Role) -> list[Any]:
         leaves = _arguments_behind(tensor)
         return [True, None, [getattr(each, _ORIGINAL) for each in leaves], _Pull(tensor, leaves)]
     grad = tensor.grad.detach() if tensor.is_leaf and tensor.grad is not None else None
-    return [True, grad, Opaque(tensor)] if role == "argument" else [True, grad]
+    return (
+        [True, grad, Opaque(tensor), None, tensor.is_leaf] if role == "argument" else [True, grad]
+    )
 
 
 def _build(values: Any, dtype: str, is_parameter: bool, is_sparse: bool, *extras: Any) -> Any:
     tensor = torch.from_numpy(array_of(values, "biufc", None)).to(_dtype(dtype))
     tensor = tensor.to_sparse() if is_sparse else tensor
-    requires_grad, grad, original, pull = (*extras, None, None, None, None)[:4]
+    requires_grad, grad, original, pull, is_leaf = (*extras, *[None] * 5)[:5]
     if pull is not None:
         with torch.enable_grad():  # The first input makes the result require grad.
             return _Remote.apply(tensor.requires_grad_(), pull, *(original or ()))
@@ -59,6 +61,9 @@ def _build(values: Any, dtype: str, is_parameter: bool, is_sparse: bool, *extras
     tensor.requires_grad_(bool(requires_grad)).grad = grad
     if original is not None:
         setattr(tensor, _ORIGINAL, original)
+    if is_leaf is False:
+        with torch.enable_grad():
+            return tensor.clone()
     return tensor
 
 
