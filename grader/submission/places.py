@@ -15,10 +15,10 @@ BEGIN, END = (re.compile(rf"\s*#+ {word} SOLUTION\s*") for word in ("BEGIN", "EN
 
 @dataclass(frozen=True)
 class Place:
+    first: Statement
     last: Statement
-    """The question's last statement."""
     is_marked: bool
-    """A call of `check`, or the end of a solution region, says so."""
+    """A call of `check`, or the end of a solution region, says which is last."""
     is_unbroken: bool
     """Every statement from its first to its last builds it, and none after them may."""
     is_single: bool
@@ -56,7 +56,14 @@ def place_of(source: Source, name: str, later: Collection[str]) -> Place:
     is_unbroken = own == list(range(first, last + 1)) and not any(
         _may_change(statements[i], name) for i in range(last + 1, stop)
     )
-    return Place(statements[last], is_marked, is_unbroken, len(own) == 1, writers[-1] > last)
+    return Place(
+        statements[first],
+        statements[last],
+        is_marked,
+        is_unbroken,
+        len(own) == 1,
+        writers[-1] > last,
+    )
 
 
 def _blocks(source: Source) -> list[int | None]:

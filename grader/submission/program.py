@@ -171,7 +171,13 @@ class Program:
             statements.index(place.last),
             self._subjects[: self._subjects.index(variable)],
         )
-        before = (p.last for p in map(self.place, earlier) if p and p.last in statements[:end])
+        # In a module, an earlier variable's last statements may be this one's first.
+        is_notebook = self._homes.sources[variable].document.is_notebook
+        ends = (
+            p.last if p.is_marked or is_notebook else p.first
+            for p in filter(None, map(self.place, earlier))
+        )
+        before = (each for each in ends if each in statements[:end])
         work = statements[max(map(statements.index, before), default=-1) + 1 : end + 1]
         names: set[str] = set()
         for each in (each for each in work if not (each.is_from_template or each.imports)):
