@@ -3,8 +3,10 @@
 import hashlib
 import io
 import os
+import threading
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 Files = Mapping[str, bytes]
@@ -13,15 +15,21 @@ Files = Mapping[str, bytes]
 ENGINE = Path(__file__).parent
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """A reader, or a run that is killed, sees the old file or the new one and never a part."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write. A reader, or a run that is killed, never sees a part of the file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.part")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def write_tree(folder: Path, files: Files) -> None:

@@ -14,6 +14,7 @@ from grader.build.cache import open_kit
 from grader.files import under
 from grader.grade.grader import Grader, Task
 
+from .browsing import chromium
 from .support import ASSIGNMENT, ROOT, as_files, cli, run
 
 
@@ -107,3 +108,21 @@ def from_conda_forge(once, package):
 def starter(once):
     """What `grader init` writes. Tests that change it work on a copy."""
     return once("starter", lambda folder: cli("init", folder))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if a script on it fails, or opens a dialog."""
+    page, trouble = browser.new_page(), []
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
+    yield page
+    for context in browser.contexts:
+        context.close()
+    assert trouble == []

@@ -7,6 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+from bs4 import BeautifulSoup
+
 from grader.build.flatten import flattened_reference
 from grader.files import read_tree, write_tree
 
@@ -14,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 ASSIGNMENT = ROOT / "assignment"
 REFERENCE = flattened_reference(read_tree(ROOT / "reference"))
 
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 SIGMOID = "import numpy as np\n\ndef sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"
 
 
@@ -134,3 +137,9 @@ def changed(text, *changes):
         assert old in text
         text = text.replace(old, new)
     return text
+
+
+def rows_in(page):
+    """The cells of each row of a page's tables."""
+    rows = BeautifulSoup(page.read_text(), "html.parser").select("tr")
+    return [[cell.get_text().strip() for cell in row.select("td")] for row in rows]

@@ -78,7 +78,7 @@ def test_three_hundred_students_reach_the_export(kit, tmp_path, platform):
             if row["Grade"]
         }
         assert filled == pytest.approx({key: score / 2 for key, score in finals.items()})
-    assert len(list(out.glob("feedback/*.html"))) == sum(bool(p.files) for p in people)
+    assert len(list(out.glob("feedback/*.html"))) == len(people)
     scripts = list(out.glob("code/submissions/*/submission.py"))
     assert len(scripts) == sum(p.auto is not None for p in people)
     assert all("sigmoid" in ast.dump(ast.parse(script.read_text())) for script in scripts)

@@ -8,7 +8,7 @@ import pytest
 from grader.course.store import Store
 
 from .downloads import rows_of
-from .support import ROOT, cli
+from .support import ROOT, cli, rows_in
 from .week import Week, work
 
 FINAL = {"4001": 20, "4002": 3.6, "4003": 2.7, "4004": 0}
@@ -30,7 +30,7 @@ def test_it_opens_whole(week):
             assert {key: new[key] for key in old} | {"flags": ""} == old | {"flags": ""}
     assert len(Store(week.out / "marks.sqlite").entries()) == 7
     assert (week.out / "marks-format-1.sqlite").read_bytes() == old_log
-    assert "No example (-0.5)" in (week.out / "feedback/bo-tan-4002.html").read_text()
+    assert ["No example", "\N{MINUS SIGN}0.5"] in rows_in(week.out / "feedback/bo-tan-4002.html")
 
 
 @pytest.mark.parametrize("options", [(), AGAIN, (*AGAIN, "--extensions", "extensions.csv")])

@@ -209,3 +209,70 @@ def test_the_audit_names_a_check_that_an_agreeable_object_passes(tmp_path):
         "audit", cwd=write(tmp_path, assignment({"is_even": 1}, reference, public=check)), expect=1
     ).stdout
     assert "agrees with everything, as is_even: is_even earns points" in said
+
+
+TALLY = """
+from collections import Counter
+
+class Tally(Counter):
+    def commonest(self):
+        return self.most_common(1)[0][0]
+"""
+WORDS = """\
+from tally import Tally
+
+def count(text):
+    # BEGIN SOLUTION
+    return Tally(text.lower())
+    # END SOLUTION
+
+def top(text):
+    # BEGIN SOLUTION
+    return count(text).commonest()
+    # END SOLUTION
+
+class Meter:
+    def __init__(self):
+        self.scale = 2
+
+    @staticmethod
+    def unit():
+        return "m"
+
+    def read(self, x):
+        # BEGIN SOLUTION
+        return f"{x * self.scale} {self.unit()}"
+        # END SOLUTION
+
+    def twice(self, x):
+        # BEGIN SOLUTION
+        return [x, x]
+        # END SOLUTION
+"""
+
+
+def test_containers_with_methods_patched_classes_and_a_class_that_does_not_parse(tmp_path):
+    checks = """
+        @graded("count")
+        def test_count(student): assert student.count("Aab") == {"a": 2, "b": 1}
+        @graded("top")
+        def test_top(student): assert student.top("BAa") == "a"
+        @graded("Meter.read")
+        def test_patched(student, monkeypatch):
+            meter = student.Meter()
+            monkeypatch.setattr(student.Meter, "unit", lambda *_: "ft")
+            with monkeypatch.context() as patch:
+                patch.setattr(meter, "scale", 5)
+                assert meter.read(1) == "5 ft"
+            assert dict(vars(meter)) == {"scale": 2}
+        @graded("Meter.read")
+        def test_unpatched(student): assert student.Meter().read(1) == "2 m"
+        @graded("Meter.twice")
+        def test_twice(student): assert student.Meter().twice(1) == [1, 1]
+    """
+    points = dict.fromkeys(["count", "top", "Meter.read", "Meter.twice"], 1)
+    files = assignment(points, WORDS, hidden=checks) | {"assignment/supplied/tally.py": TALLY}
+    wrong = {"cased": changed(WORDS, ".lower()", ""), "broken": changed(WORDS, "[x, x]", "[x, x")}
+    graded_class(tmp_path, files, wrong)
+    assert shares(tmp_path, "cased") == {"count": 0}
+    assert shares(tmp_path, "broken") == {"Meter.read": "held", "Meter.twice": "held"}

@@ -1,23 +1,23 @@
 """The review page and both reports, in a real browser."""
 
-import base64
 import shutil
-import subprocess
-import sys
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from grader.submission.answers import find_answers
-from grader.submission.program import Program
+from .browsing import (
+    click,
+    going_on,
+    press,
+    ready,
+    reviewing,
+    sheet,
+    visit,
+)
+from .support import PIXEL, SIGMOID, cli, markdown, notebook, rows_in, write
 
-from .downloads import rows_of
-from .support import SIGMOID, cli, markdown, notebook, write
-
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 HOSTILE = r"<script>document.title='x'</script> $\text{<img src=x onerror=alert(1)>}$ ![a](http://127.0.0.1:9/a.png) [b](javascript:alert(1))"
 CLASS = {
     "ada.ipynb": notebook(
@@ -30,6 +30,7 @@ CLASS = {
     "bo/hw.py": SIGMOID.replace("-z", "z"),
     "bo/answers.md": f"# Answer 1\n{HOSTILE}",
     "cy.py": "import numpy as np\nsigmoid = np.sin",
+    "zoë O'Neil.py": SIGMOID.replace("1 / (1 + np.exp(-z))", "np.reciprocal(np.exp(z) + 1)"),
     "di.pdf": "%PDF",
 }
 GRADE = "grade", "--class", "class", "--out", "out"
@@ -45,105 +46,215 @@ def folder(graded, tmp_path):
     return shutil.copytree(graded, tmp_path / "laptop")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    if chromium is None:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
+ZOE = "zoë O'Neil"
 
 
-@pytest.fixture
-def page(browser):
-    page, trouble = browser.new_page(), []
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
-    yield page
-    page.close()
-    assert trouble == []
+def add_item(page, words, cost):
+    page.locator("#item- [name=text]").fill(words)
+    page.locator("#item- [name=points]").fill(cost)
+    press(page, "Enter")
 
 
-@contextmanager
-def reviewing(folder, name="kim"):
-    command = [sys.executable, "-m", "grader", "review", "out", "--name", name]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[1]
-        finally:
-            server.terminate()
+def type_mark(page, points="", comment=""):
+    page.get_by_label("Comment").fill(comment)
+    page.get_by_label("Points", exact=True).fill(points)
 
 
-def press(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def open_answer(page, address, path):
-    page.goto(address)
-    page.goto(f"{address.partition('/?')[0]}/answers/{path}")
-
-
-def sheet(folder):
-    return {row["student"]: row for row in rows_of(folder / "out/grades.csv")}
+def marks(folder, *names):
+    return [sheet(folder)[name]["written:1"] for name in names]
 
 
 def test_marking_by_keyboard_with_a_rubric(folder, page):
     with reviewing(folder) as address:
-        page.goto(address)
-        page.get_by_role("link", name="1. Authorship").click()
-        expect(page.locator(".answer math mfrac")).to_be_visible()
+        visit(page, address, "answers/1")
+        expect(page.locator(".answer .formula")).to_be_visible()
         assert page.locator(".answer img").evaluate("image => image.naturalWidth") == 1
-        page.get_by_label("Rubric item").fill("No mention of the prior")
-        page.get_by_label("Points off").fill("0,5")
-        press(page, "Enter")
+        add_item(page, "No mention of the prior", "0,5")
         page.keyboard.press("1")
         press(page, "Enter")
-        expect(page.locator(".answer")).to_contain_text("<script>")
+        expect(page.get_by_role("status")).to_have_text("Gave 1.5 of 2 to ada, for answer 1.")
+        expect(page.locator(".answer")).to_contain_text("An HTML <script>, which is not shown")
         assert page.locator(".answer img, .answer script, .answer a").count() == 0
-        press(page, "f")
+        page.keyboard.press("1")
+        type_mark(page, "1", "Half a point more off.")
+        press(page, "Enter")
         expect(page.get_by_text("No answer was found")).to_be_visible()
         press(page, "k")
-        expect(page.get_by_text("kim gave 2")).to_be_visible()
+        expect(page.get_by_text("kim gave 1 “No mention of the prior” “Half a")).to_be_visible()
 
         page.get_by_text("Change rubric items").click()
         page.locator("details [name=points]").fill("0.75")
         press(page, "Enter")
-    rows = sheet(folder)
-    assert [rows[name]["written:1"] for name in ("ada", "bo", "cy")] == ["1.25", "2", ""]
-    assert (rows["ada"]["written_score"], rows["ada"]["score"]) == ("", "")
-    assert "No mention of the prior (-0.75)" in (folder / "out/feedback/ada.html").read_text()
+        assert marks(folder, "ada", "bo", "cy") == ["1.25", "0.75", ""]
+        page.get_by_text("Change rubric items").click()
+        click(page, "Delete")
+        assert marks(folder, "ada", "bo") == ["2", "1.5"]
+        press(page, "u")
+        click(page, "Clear the mark")
+        assert marks(folder, "ada", "bo") == ["1.25", ""]
+        press(page, "u")
+    assert (sheet(folder)["ada"]["written_score"], sheet(folder)["ada"]["score"]) == ("", "")
+    rows = rows_in(folder / "out/feedback/bo.html")
+    start = rows.index(["No mention of the prior", "\N{MINUS SIGN}0.75"])
+    assert rows[start + 1 : start + 3] == [
+        ["The marker's judgement", "\N{MINUS SIGN}0.5"],
+        ["Points", "0.75"],
+    ]
+
+
+def test_what_is_typed_outlasts_a_new_item_a_move_and_a_mistyped_number(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        add_item(page, "Vague", "1")
+        page.keyboard.press("1")
+        type_mark(page, comment="Say which class.")
+        add_item(page, "Too long", "0.5")
+        press(page, "j")
+        press(page, "k")
+        page.get_by_label("Points", exact=True).fill("7")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text(
+            "Not saved. Points must be a number from 0 to 2"
+        )
+        page.get_by_label("Points", exact=True).fill("")
+        press(page, "Enter")
+        press(page, "k")
+        expect(page.get_by_text("kim gave 1 “Vague” “Say which class.”")).to_be_visible()
+        expect(page.get_by_text("It is not saved yet")).to_have_count(0)
+
+
+def test_a_second_tab_loses_nobodys_comment(folder, page, browser):
+    with reviewing(folder) as address:
+        tabs = page, browser.new_page(), browser.new_page()
+        for tab in tabs:
+            visit(tab, address, "answers/1/ada")
+        type_mark(tabs[0], "1", "From the first tab.")
+        press(tabs[0], "Enter")
+        type_mark(tabs[1], "1")
+        press(tabs[1], "Enter")
+        tabs[2].keyboard.press("f")
+        expect(tabs[2].get_by_role("alert")).to_contain_text("kim: 1 “From the first tab.”")
+        assert marks(folder, "ada") == ["1"]
+        press(tabs[1], "k")
+        expect(tabs[1].get_by_label("Comment")).to_have_value("From the first tab.")
+    assert "From the first tab." in (folder / "out/feedback/ada.html").read_text()
+
+
+def test_back_and_enter_do_not_overwrite_a_newer_mark(folder, page, browser):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        type_mark(page, "0.5", "Old.")
+        press(page, "Enter")
+        visit(elsewhere := browser.new_page(), address, "answers/1/ada")
+        type_mark(elsewhere, "1.5", "New.")
+        press(elsewhere, "Enter")
+        page.bring_to_front()
+        page.evaluate("setTimeout(() => history.back())")
+        expect(page.get_by_text("kim gave 1.5 “New.”")).to_be_visible()
+        press(page, "Enter")
+    assert marks(folder, "ada") == ["1.5"]
+    assert "New." in (folder / "out/feedback/ada.html").read_text()
+
+
+def test_an_old_draft_does_not_overwrite_a_newer_mark_unseen(folder, page, browser):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        type_mark(page, "0.5")
+        visit(elsewhere := browser.new_page(), address, "answers/1/ada")
+        press(elsewhere, "f")
+        page.reload()
+        ready(page)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("Save again to replace that")
+        assert marks(folder, "ada") == ["2"]
+        press(page, "Enter")
+        assert marks(folder, "ada") == ["0.5"]
+
+
+def test_a_key_that_bounces_marks_one_answer_and_saves_are_undone_in_turn(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        page.clock.install()
+        page.clock.pause_at("2100-01-01")
+        page.keyboard.press("f")
+        page.keyboard.press("f")
+        expect(page.get_by_role("status")).to_contain_text("to ada")
+        page.keyboard.press("f")
+        page.clock.resume()
+        press(page, "k")
+        assert marks(folder, "ada", "bo") == ["2", ""]
+        press(page, "z")
+        for expected in ("2", ""):
+            press(page, "u")
+            assert marks(folder, "ada") == [expected]
+        expect(page.get_by_role("status")).to_contain_text("Undone: Gave 2 of 2 to ada")
+
+
+def test_blank_answers_are_marked_together_and_rejected_work_is_not_queued(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/cy")
+        expect(page.get_by_text("3 of 4")).to_be_visible()
+        expect(page.get_by_text("Give the same to the 1 other blank answer")).to_be_visible()
+        page.keyboard.press("a")
+        press(page, "z")
+        assert marks(folder, "ada", "cy", "di", ZOE) == ["", "0", "", "0"]
+        visit(page, address, "students/di")
+        click(page, "Give 0")
+    said = (folder / "out/feedback/di.html").read_text()
+    assert "di.pdf is a PDF" in said
+    assert "not yet marked" not in said
+
+
+def test_a_record_that_cannot_be_written_is_said_beside_what_was_typed(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        type_mark(page, "1", "Worth keeping.")
+        (journal := folder / "out/marks.sqlite-journal").symlink_to(folder / "nowhere/journal")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert").first).to_contain_text("marks.sqlite could not be written")
+        journal.unlink()
+        press(page, "Enter")
+    assert "Worth keeping." in (folder / "out/feedback/ada.html").read_text()
+
+
+@pytest.mark.parametrize("query", ["Zoe", "oneil", "O\u2019Neil, Zoë"])
+def test_a_name_is_found_as_it_is_typed(folder, page, query):
+    with reviewing(folder) as address:
+        visit(page, address)
+        page.get_by_label("Find a student").fill(query)
+        press(page, "Enter")
+        expect(page.get_by_role("heading", name="Students (1)")).to_be_visible()
+        expect(page.get_by_role("link", name=ZOE)).to_be_visible()
 
 
 def override(page, question, points, reason):
     page.get_by_label("Question").select_option(question)
     page.get_by_label("Points").fill(points)
     page.get_by_label("Reason").fill(reason)
-    press(page, "Enter")
 
 
 def test_decisions_on_earlier_work_are_held_until_kept_or_withdrawn(folder, page):
     with reviewing(folder) as address:
-        open_answer(page, address, "1/bo")
+        visit(page, address, "answers/1/bo")
         press(page, "f")
-        page.goto(address)
-        page.get_by_role("link", name="bo", exact=True).click()
-        expect(page.locator(".code")).to_contain_text("np.exp(z)")
+        visit(page, address, "students/bo")
+        expect(page.locator("#files")).to_contain_text("np.exp(z)")
         expect(page.get_by_text("Likely cause: A minus sign is lost")).to_be_visible()
-        override(page, "sigmoid", "1", "A slip")
-        override(page, "sigmoid", "2", "Only a sign")
-        expect(page.get_by_role("cell", name="A slip")).to_be_visible()
-        override(page, "sigmoid", "4", "Too many")
-        expect(page.get_by_text("from 0 to 3")).to_be_visible()
-        page.goto(address)
-        page.get_by_role("link", name="di", exact=True).click()
+        for points, reason in (("1", "A slip"), ("2", "Only a sign")):
+            override(page, "sigmoid", points, reason)
+            press(page, "Enter")
+        expect(page.locator("#log")).to_contain_text("A slip")
+        expect(page.get_by_role("heading", name="sigmoid 2 / 3")).to_be_visible()
+        for points, problem in (("4", "from 0 to 3"), ("", "Give points")):
+            override(page, "sigmoid", points, "Too many")
+            ready(page)
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("alert")).to_contain_text(problem)
+        visit(page, address, "students/di")
         override(page, "total score", "40", "Marked from the PDF")
+        press(page, "Enter")
+        click(page, "Standing overrides", "link")
+        expect(page.get_by_role("button", name="Withdraw")).to_have_count(2)
     assert [sheet(folder)["bo"]["auto_score"], sheet(folder)["di"]["score"]] == ["2", "40"]
     assert "Changed" not in sheet(folder)["bo"]["flags"]
 
@@ -153,36 +264,58 @@ def test_decisions_on_earlier_work_are_held_until_kept_or_withdrawn(folder, page
     page.goto((folder / "out/report.html").as_uri())
     expect(page.get_by_text("changed since kim decided it")).to_have_count(2)
     with reviewing(folder) as address:
-        page.goto(address)
-        page.get_by_role("link", name="bo", exact=True).click()
+        visit(page, address, "students/bo")
         for label in ("Withdraw it", "Keep it"):
-            with page.expect_navigation():
-                page.get_by_role("button", name=label).click()
+            click(page, label)
         assert (sheet(folder)["bo"]["auto_score"], sheet(folder)["bo"]["written:1"]) == ("3", "2")
+
+
+def test_one_decision_prices_a_mistake_for_all_who_made_it(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address)
+        click(page, "sigmoid", "link")
+        largest = page.locator(".card").first
+        for shown in (
+            "2 submissions",
+            "A minus sign is lost",
+            "np.reciprocal",
+            "1 + np.exp(z)",
+            ZOE,
+        ):
+            expect(largest).to_contain_text(shown)
+        largest.get_by_label("Points").fill("1.5")
+        largest.get_by_label("Comment").fill("Only a sign.")
+        with going_on(page):
+            page.keyboard.press("Enter")
+        assert [sheet(folder)[name]["auto:sigmoid"] for name in ("bo", ZOE, "cy")] == [
+            "1.5",
+            "1.5",
+            "0",
+        ]
+        press(page, "u")
+        assert [sheet(folder)[name]["auto:sigmoid"] for name in ("bo", ZOE)] == ["0", "0"]
 
 
 def test_merging_shows_conflicts_until_they_are_settled(folder, graded, tmp_path, page):
     other = shutil.copytree(graded, tmp_path / "other")
     for laptop, name, keys in ((folder, "kim", "ff"), (other, "lee", "zff")):
         with reviewing(laptop, name) as address:
-            open_answer(page, address, "1")
+            visit(page, address, "answers/1")
             for key in keys:
                 press(page, key)
     for new in (3, 0):
-        assert (
-            f"Took {new} new marks"
-            in cli("export", "out", "--merge", other / "out/marks.sqlite", cwd=folder).stdout
-        )
-    assert [sheet(folder)[name]["written:1"] for name in ("ada", "bo", "cy")] == ["", "2", "2"]
+        said = cli("export", "out", "--merge", other / "out/marks.sqlite", cwd=folder).stdout
+        assert f"Took {new} new marks" in said
+    assert marks(folder, "ada", "bo", "cy") == ["", "2", "2"]
     assert "Conflicting marks" in sheet(folder)["ada"]["flags"]
     with reviewing(folder) as address:
-        open_answer(page, address, "1")
+        visit(page, address, "answers/1")
         expect(page.get_by_text("lee gave 0")).to_be_visible()
         page.keyboard.press("p")
         page.keyboard.type("1")
         press(page, "Enter")
     cli("export", "out", "--merge", folder / "out", cwd=other)
-    assert sheet(folder)["ada"]["written:1"] == sheet(other)["ada"]["written:1"] == "1"
+    assert marks(folder, "ada") == marks(other, "ada") == ["1"]
 
 
 def test_nothing_is_served_without_the_token(folder):
@@ -196,8 +329,9 @@ def test_nothing_is_served_without_the_token(folder):
             (urllib.request.Request(f"{base}/answers/1/ada", b"points=2&basis=", cookie), 403),
             (urllib.request.Request(base, headers={**cookie, "Host": "rebound.example"}), 400),
         ]:
-            with pytest.raises(urllib.error.HTTPError, match=str(status)):
+            with pytest.raises(urllib.error.HTTPError, match=str(status)) as refusal:
                 urllib.request.urlopen(request)
+            assert token not in refusal.value.read().decode()
     assert base.startswith("http://127.0.0.1:")
 
 
@@ -205,27 +339,21 @@ def test_both_reports_stand_alone(graded, page):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((graded / "out/report.html").as_uri())
-    expect(page.get_by_role("row", name="1 sigmoid A minus sign is lost")).to_be_visible()
+    expect(page.locator("summary", has_text="2 A minus sign is lost")).to_contain_text(f"bo; {ZOE}")
+    expect(page.locator("summary", has_text="of no known cause")).to_contain_text("cy")
     expect(page.get_by_text("di.pdf is a PDF")).to_be_visible()
-    expect(page.get_by_text("1 in sigmoid")).to_be_visible()
     page.goto((graded / "out/feedback/bo.html").as_uri())
     expect(page.get_by_text("Not final", exact=True)).to_be_visible()
-    expect(page.get_by_text("Is right for vectors. (hidden)")).to_be_visible()
+    expect(page.locator(".listing")).to_contain_text("1 / (1 + np.exp(z))")
     assert page.title() != "x"
     assert len(fetched) == 2
 
 
-@pytest.mark.parametrize(
-    "heading",
-    ["#### Answer 2", "# answer 2:", "**Answer 2**", "## **Answer 2.**", "Answer 2", "###Answer2"],
-)
-def test_an_answer_runs_from_its_heading_to_where_the_handout_goes_on(kit, heading):
-    cells = (
-        markdown(f"{heading}\n*Write your answer here.*"),
-        markdown("One\n## Mine\n![x](my%20plot.png)"),
-        "x = 1",
-        markdown("Two\n### 3. Learning curves\nNot mine"),
+def test_feedback_fits_a_phone(graded, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((graded / "out/feedback/bo.html").as_uri())
+    width, height = page.evaluate(
+        "[document.documentElement.scrollWidth, document.body.scrollHeight]"
     )
-    files = {"s/hw.ipynb": notebook(*cells).encode(), "s/my plot.png": base64.b64decode(PIXEL)}
-    answers = find_answers(files, Program(files, kit).sources, kit.headings)
-    assert answers == {2: f"One\n## Mine\n![x](data:image/png;base64,{PIXEL})\n\nTwo"}
+    assert (width, height < 4000) == (390, True)
+    assert page.locator(".card pre").first.bounding_box()["width"] > 300

@@ -59,7 +59,7 @@ def test_the_two_commands_in_a_clean_environment(folder, python_of, version):
 
 def test_green_is_not_called_full_marks(folder):
     write(folder, {"hw.py": REFERENCE})
-    assert "Their 90 points remain unchecked" in cli("check", cwd=folder).stdout
+    assert "Their 90 points are not certain" in cli("check", cwd=folder).stdout
 
 
 @pytest.mark.parametrize("env", [{}, {"PRECEPT_NO_FORK": "1"}], ids=["fork", "no fork"])

@@ -8,6 +8,9 @@ import zipfile
 
 import pytest
 
+from grader.build.stubs import Module
+from grader.errors import StaffError
+
 from .support import assignment, changed, cli, graded_class, shares, stored, write
 
 RIGHT = """\
@@ -202,3 +205,29 @@ def test_a_public_check_of_form_keeps_no_result_of_the_reference(tmp_path):
     stored_bytes = unpacked(tmp_path / "a/assignment/built/public-checks.zip")
     assert b"abc" in stored_bytes
     assert b"azbzc" not in stored_bytes
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "y = 3  # SOLUTION",
+        "### START CODE HERE ###\ny = 3\n### END CODE HERE ###",
+        "# *****START OF YOUR CODE*****\ny = 3\n# *****END OF YOUR CODE*****",
+        "### YOUR CODE HERE (~1 line)\ny = 3\n### END YOUR CODE",
+    ],
+)
+def test_a_solution_under_another_tools_marker_is_not_handed_out(marked):
+    with pytest.raises(StaffError, match=r"work.py:[23]: this is marked as a solution"):
+        Module("work.py", f"x = 1\n{marked}\n".encode())
+    converted = marked.replace("y = 3", "# BEGIN SOLUTION\ny = 3\n# END SOLUTION")
+    if "# SOLUTION" not in marked:
+        assert "y = 3" not in Module("work.py", converted.encode()).stub(["y"])
+
+
+def test_a_public_check_that_calls_itself_hidden_stops_the_release(tmp_path):
+    public = (
+        '@graded("x")\ndef test_x(student):\n    ### BEGIN HIDDEN TESTS\n    assert student.x == 2'
+    )
+    files = assignment({"x": 1}, "# BEGIN SOLUTION\nx = 2\n# END SOLUTION", public=public)
+    said = cli("release", "--out", "release", cwd=write(tmp_path, files), expect=2).stderr
+    assert "test_all.py holds a test that line 6 marks as hidden" in said

@@ -1,10 +1,8 @@
 """A TA's folder for the starter assignment, driven through the commands and the review page."""
 
-import html
 import io
 import os
 import pickle
-import re
 import shutil
 import signal
 import sys
@@ -13,6 +11,8 @@ import traceback
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from datetime import timedelta
 from urllib.parse import quote
+
+from bs4 import BeautifulSoup
 
 from grader.cli.main import main
 from grader.course.current import Current
@@ -203,38 +203,36 @@ class Page:
             next(s.work for s in self.desk.gradebook.book.students if id in (s.id, s.name))
         )
 
-    def _submit(self, path, form, fields, question=None):
-        text = re.search(rf'(?s)<form id="{form}"(.*?)</form>', self.get(path))[1]
-        sent = {}
-        for name, value, rest in re.findall(
-            r'type="hidden" name="(\w+)" value="(.*?)"(.*?)>', text
-        ):
-            if "data-question" not in rest or f'"{question}"' in rest:
-                sent.setdefault(name, []).append(html.unescape(value))
-        action = re.match(r'[^>]*action="(.*?)"', text)
-        self.post(action[1] if action else path, sent | fields)
+    def form(self, path, selector):
+        """Its address, and its hidden fields."""
+        form = BeautifulSoup(self.get(path), "html.parser").select_one(selector)
+        return form["action"], {e["name"]: e["value"] for e in form.select("[type=hidden]")}
 
-    def post(self, path, fields, expect=302):
+    def submit(self, path, selector, fields, expect=200):
+        action, hidden = self.form(path, selector)
+        return self.post(action, hidden | fields, expect)
+
+    def post(self, path, fields, expect=200):
         response = self.client.post(path, data={"token": "token"} | fields)
         assert response.status_code == expect, response.text
+        return response.json
 
     def mark(self, id, points, number=1):
-        self._submit(f"/answers/{number}/{self._work(id)}", "mark", {"points": points})
+        self.submit(f"/answers/{number}/{self._work(id)}", "#mark", {"points": points})
 
     def override(self, id, question, points):
-        fields = {
-            "question": question,
-            "points": "" if points is None else points,
-            "text": "Agreed",
-        }
-        self._submit(f"/students/{self._work(id)}", "override", fields, question)
+        path = f"/students/{self._work(id)}"
+        if points is None:
+            return self.submit(path, f'form:has([aria-label="Withdraw: {question}"])', {})
+        fields = {"question": question, "points": points, "text": "Agreed"}
+        return self.submit(path, "#override", fields)
 
     def set_time(self, id, which, moment):
-        self._submit(f"/students/{self._work(id)}", which, {"moment": moment})
+        return self.submit(f"/students/{self._work(id)}", f"#{which}", {"moment": moment})
 
     def choices(self, label, id=None, cause=""):
-        text = self.get(f"/students/{self._work(id)}" if id else f"/?cause={quote(cause)}")
-        return re.search(rf'name="choices" value="([^"]*)">{label}', text)[1]
+        path = f"/students/{self._work(id)}" if id else f"/?cause={quote(cause)}"
+        return self.form(path, f'form:has([name=choices]):-soup-contains("{label}")')[1]["choices"]
 
     def press(self, label, id=None, cause=""):
         self.post("/settle", {"choices": self.choices(label, id, cause)})

@@ -79,7 +79,7 @@ class Capture:
         if item.cls:
             raise StaffError("is in a class, and a check must be a plain function")
         if "student" not in item.fixturenames:
-            raise StaffError(NEVER_CALLS)
+            raise StaffError(f"does not take the fixture `student`: it {NEVER_CALLS}")
         if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
             raise StaffError(
                 "is skipped or may fail. A check always counts: remove it, or the mark"

@@ -59,11 +59,15 @@ def prepare(kit: Kit, version: str) -> None:
             "/has hidden checks": any((kit.folder / "hidden").rglob("test_*.py")),
             "/format": KIT_FORMAT,
             "/version": version,
-            "/headings": re.findall(r"(?m)^#.*\S", handout.read_text("utf-8-sig"))
-            if handout.exists()
-            else [],
+            "/answer endings": _answer_endings(handout) if handout.exists() else [],
         },
     )
+
+
+def _answer_endings(handout: Path) -> list[str]:
+    text = handout.read_text("utf-8-sig")
+    headings = re.findall(r"(?m)^#.*\S", text)
+    return headings + re.findall(r"<!-- *answer: *\d+ *-->\s+(?!```|<!--)(\S.{15,}\S)", text)
 
 
 def _prepared_data(kit: Kit) -> Prepared:

@@ -17,6 +17,12 @@ _MARKERS = "# BEGIN SOLUTION", "# END SOLUTION"
 _LOOKS_LIKE_A_MARKER = re.compile(
     r"#.*\b(begin|start|end)[\W_]*sol|#\W*solution\W*(begin|start|end)", re.I
 )
+# How otter-grader, CS224n, CS231n and others mark a solution. Left as comments, they would leak it.
+_OTHER_START = re.compile(
+    r"#\W*((start|begin)( of)? (your )?code|your code (starts )?here|begin prompt)", re.I
+)
+_OTHER_END = re.compile(r"#\W*(end( of)? (your )?code|your code ends here|end prompt)", re.I)
+_OTHER_LINE = re.compile(r"\s*[^#\s].*#\s*SOLUTION( NO PROMPT)?\s*")
 _BLOCKS = "body", "orelse", "finalbody", "handlers", "cases"
 
 
@@ -28,6 +34,7 @@ class Module:
         self._refuse_malformed_markers()
         self.regions = regions_of("\n".join(self.lines))
         self.tree = self._parsed("\n".join(self.lines))
+        self._refuse_other_markers()
 
     def error(self, line: int, problem: str) -> StaffError:
         return StaffError(f"{self.path}:{line}: {problem}")
@@ -42,6 +49,25 @@ class Module:
                 raise self.error(number, f"a malformed solution marker: {expected!r} is due here.")
         if opened:
             raise self.error(opened, f"this solution region has no {_MARKERS[1]!r}.")
+
+    def _refuse_other_markers(self) -> None:
+        marked, start = set[int](), 0
+        for number, line in enumerate(self.lines, 1):
+            if _OTHER_LINE.fullmatch(line):
+                marked.add(number)
+            elif _OTHER_END.search(line) and start:
+                marked.update(range(start, number))
+                start = 0
+            elif _OTHER_START.search(line):
+                start = number
+        for node in (each for each in ast.walk(self.tree) if isinstance(each, ast.stmt)):
+            is_work = not isinstance(node, ast.Pass | ast.Raise)
+            if is_work and {node.lineno, node.end_lineno} & marked and not self.has_secret(node):
+                raise self.error(
+                    node.lineno,
+                    "this is marked as a solution in another tool's way, and would be handed out. "
+                    f"Put it between {_MARKERS[0]!r} and {_MARKERS[1]!r}, or remove that mark.",
+                )
 
     def _parsed(self, text: str) -> ast.Module:
         try:

@@ -7,7 +7,7 @@ from ..course.current import Current
 from ..course.grades import Grade
 from ..errors import StaffError
 from ..report.class_screen import print_class
-from ..report.exports import changing, write_pages, write_sheets
+from ..report.exports import changing, write_archives, write_pages, write_sheets
 from ..report.terminal import console
 from ..text import counted
 
@@ -32,6 +32,9 @@ def export(current: Current) -> list[Grade]:
         time.sleep(pause)
         problems = write_sheets(current)
         grades = (gradebook := current.gradebook()).grades()
-        if not (problems := problems + write_pages(gradebook, grades)):
+        if not (
+            problems := problems
+            + (write_pages(gradebook, grades) or write_archives(gradebook, grades))
+        ):
             return grades
     raise StaffError(f"{' '.join(problems[:5])} Then run `grader export {current.out}`.")

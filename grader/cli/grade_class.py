@@ -3,13 +3,13 @@
 from ..build.stubs import stubbed
 from ..course.book import Book
 from ..course.current import Current
+from ..course.grades import by_submission
 from ..course.store import Store
 from ..errors import StaffError
 from ..files import Files
 from ..kit.kit import HANDOUT, Kit
 from ..report.class_screen import print_class, print_penalty_moves
 from ..report.exports import export_code
-from ..report.pages import by_submission
 from ..report.terminal import console, print_moves
 from .common import announce
 from .export import export

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import StaffError
 from ..files import write_atomically, zipped
 from ..grade.public import notes_for_student, run_public
-from ..grade.work import work_of
+from ..grade.work import lacks_plot, work_of
 from ..report.checklist import item_of
 from ..report.terminal import console
 from ..run.loading import Loader
@@ -54,14 +54,17 @@ def run(options: Namespace) -> int:
         loader = Loader(program, launcher, kit.config.limits)
         tries = run_public(kit, loader, explains=False).values()
     items, notes = [item_of(each.preview) for each in tries], notes_for_student(loader, tries)
-    answers = work_of(kit, files, program).answers
+    work, written = work_of(kit, files, program), list(enumerate(kit.config.written, 1))
     findings = {
         "Not written yet": [item.name for item in items if item.state == "to do"],
         "Failing public checks": [
             item.name for item in items if item.state in ("failed", "waiting")
         ],
-        "Written answers not found": [
-            f"Answer {n}" for n in range(1, len(kit.config.written) + 1) if n not in answers
+        "Written answers not found": [f"Answer {n}" for n, _ in written if not work.answer(n)],
+        "No plot is saved with": [
+            f"Answer {n}"
+            for n, asked in written
+            if work.answer(n) and lacks_plot(asked, work.answer(n))
         ],
     }
     names = ", ".join(one_line(posixpath.basename(name)) for name in own)

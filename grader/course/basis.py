@@ -29,10 +29,9 @@ def of_mark(config: Config, number: int, answer: str) -> Basis:
 
 
 def of_documents(upload: Upload | None) -> Basis:
-    """An answer may have been read in a file that the review page does not show."""
     if upload is None or upload.files is None:
         return {}
-    digests = (each for path, each in upload.files.items() if path.lower().endswith(_DOCUMENTS))
+    digests = map(upload.files.__getitem__, documents_in(upload))
     return {DOCUMENTS: " ".join(sorted(each[:16] for each in digests))}
 
 
@@ -47,3 +46,8 @@ def of_override(config: Config, name: str, summary: Summary) -> Basis:
 
 def changed(then: Basis, now: Basis) -> list[str]:
     return [part for part, was in then.items() if part != NUMBER and now.get(part, was) != was]
+
+
+def documents_in(upload: Upload | None) -> list[str]:
+    """Files that may hold an answer, and that the review page does not show."""
+    return [path for path in (upload and upload.files) or () if path.lower().endswith(_DOCUMENTS)]

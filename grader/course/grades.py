@@ -30,6 +30,8 @@ class Grade:
     written: list[Judgement]
     overrides: dict[str, Judgement]
     """Of every automatic question that has had one."""
+    prices: dict[str, Judgement]
+    """For each question whose mistake staff have priced, for the group that this work is in."""
     times: dict[str, Judgement]
     """What staff have decided of the time of handing in, the due time, and a waiver."""
     doubts: dict[str, tuple[str, Judgement]]
@@ -45,7 +47,29 @@ class Grade:
     def question_score(self, name: str) -> float | None:
         if (override := self.overrides.get(name)) and override.entry:
             return override.points if self.summary.status != "pending" else None
-        return None if name in self.summary.held else self.summary.scores.get(name)
+        is_unsure = name in self.summary.held or self.awaits_price(name)
+        return None if is_unsure else self.summary.scores.get(name)
+
+    def override_of(self, name: str) -> Judgement:
+        return self.overrides.get(name) or Judgement(
+            basis.of_override(self.config, name, self.summary)
+        )
+
+    def awaits_price(self, name: str) -> bool:
+        """It joined a group after that was priced, and nobody has said if the price is its too."""
+        if name not in self.prices or (override := self.override_of(name)).entry:
+            return False
+        group = self.summary.losses[name].group
+        return not any(
+            each.group == group and not basis.changed(each.basis, override.basis)
+            for each in override.standing
+        )
+
+    @property
+    def is_marked_by_question(self) -> bool:
+        """Otherwise no mark for one of its answers could change what the student gets."""
+        is_readable = self.summary.status == "graded" or self.auto_score is not None
+        return is_readable and not (self.is_excused or self.total.entry)
 
     @cached_property
     def auto_score(self) -> float | None:
@@ -144,7 +168,7 @@ class Gradebook:
         """Takes in later decisions."""
         self.marks.extend(entries)
         for entry in entries:
-            if entry.kind == "item" or entry.people:
+            if not entry.is_about_one_work:
                 self._known.clear()
             for student in self.members.get(
                 self.book.renamed.get(entry.subject, entry.subject), ()
@@ -161,7 +185,7 @@ class Gradebook:
 
     def unclaimed(self) -> list[str]:
         """Work that has decisions, and belongs to nobody in the class as it is now."""
-        judged = {entry.subject for entry in self.marks.log if entry.kind != "item"}
+        judged = {entry.subject for entry in self.marks.log if entry.kind not in ("item", "price")}
         return sorted(judged - self.members.keys() - {*self.book.dropped_work})
 
     def grade(self, student: Student) -> Grade:
@@ -200,6 +224,11 @@ class Gradebook:
                 if name in config.questions
             },
             {
+                name: price
+                for name, loss in summary.losses.items()
+                if loss.group and (price := self.price(name, loss.group)).entry
+            },
+            {
                 name: decided("lateness", name, now)
                 for name, now in zip(TIMES, (timed, {}, timed), strict=True)
             },
@@ -216,6 +245,10 @@ class Gradebook:
             return grade
         return Grade(*parts, decided("override", TOTAL, grade.total_basis))
 
+    def price(self, question: str, group: str) -> Judgement:
+        now = {basis.POINTS: points(self.config.questions.get(question), 6)}
+        return judge(self.marks, self.marks.standing("price", group, question), lambda _: now)
+
     def mark(self, work: str, number: int, summary: Summary) -> Judgement:
         def basis_of(entry: Entry | None) -> Basis:
             answer = summary.answers.get(number, "")
@@ -231,6 +264,15 @@ class Gradebook:
         documents = basis.of_documents(self.book.uploads.get(work))
         standing = self.marks.standing("mark", work, self.book.written_keys[number - 1])
         return judge(self.marks, standing, basis_of)
+
+
+def by_submission(grades: list[Grade]) -> list[Grade]:
+    """One for each piece of work, so that a team counts once. An excused member has no score."""
+    chosen: dict[str, Grade] = {}
+    for grade in grades:
+        if (first := chosen.get(grade.student.work)) is None or first.is_excused:
+            chosen[grade.student.work] = grade
+    return list(chosen.values())
 
 
 def _sum(parts: Iterable[float | None]) -> float | None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 UNMARKED = "Not marked yet"
 STALE = "Not graded with the present checks"
 ON_THE_PAGE = "on the review page"
-_TIME_NAMES = {
+TIME_NAMES = {
     "submitted": "The time of handing in",
     "due": "The extension",
     "waiver": "The waiver",
@@ -96,7 +96,7 @@ def _outdated(name: str, judgement: Judgement) -> Iterator[Hold]:
             keep = entry.again(**renewed, points=scaled)
         settlements = {"Keep it, in proportion" if basis.POINTS in changed else "Keep it": keep}
         if entry.kind != "mark":
-            settlements["Withdraw it"] = entry.again(**renewed, is_withdrawn=True, points=None)
+            settlements["Withdraw it"] = entry.withdrawal(**renewed)
         given = f" ({points(decided)})" if decided is not None else ""
         message = f"{name}{given}: {listed(changed)} changed since {entry.who} decided it."
         if basis.DOUBTS in changed:
@@ -121,9 +121,7 @@ def _about_questions(grade: "Grade") -> Iterator[Hold]:
     for name, override in grade.overrides.items():
         yield from _outdated(name, override)
     for name, reasons in summary.held.items():
-        override = grade.overrides.get(name) or Judgement(
-            basis.of_override(grade.config, name, summary)
-        )
+        override = grade.override_of(name)
         if not override.entry:
             score = summary.scores[name]
             keep = _decision(
@@ -136,6 +134,8 @@ def _about_questions(grade: "Grade") -> Iterator[Hold]:
                 {f"Keep {points(score)}": keep},
                 is_alike=False,
             )
+    for name in filter(grade.awaits_price, grade.prices):
+        yield _about_price(grade, name)
     unmarked = []
     for number, mark in enumerate(grade.written, 1):
         yield from _outdated(f"Answer {number}", mark)
@@ -145,11 +145,29 @@ def _about_questions(grade: "Grade") -> Iterator[Hold]:
         yield Hold(UNMARKED, f"{listed(unmarked)}.", f"Mark the written answers {ON_THE_PAGE}.")
 
 
+def at_price(grade: "Grade", name: str, score: float | None, comment: str = "") -> Decision:
+    """Gives this work its group's price or, without a score, leaves it out of that."""
+    fields = {"points": score, "text": comment, "group": grade.summary.losses[name].group or ""}
+    override = grade.override_of(name)
+    return _decision(grade, "override", name, override, is_withdrawn=score is None, **fields)
+
+
+def _about_price(grade: "Grade", name: str) -> Hold:
+    price, own = grade.prices[name], grade.summary.scores[name]
+    settlements = {f"Keep {points(own)}": at_price(grade, name, None)}
+    if price.holds:
+        same = at_price(grade, name, price.points, " ".join(price.comments))
+        settlements = {f"Give {points(price.points)}, like the others": same, **settlements}
+    message = f"{name} fails in a way that staff have priced for others."
+    remedy = f"Confirm the price, or leave this work out of it, {ON_THE_PAGE}."
+    return Hold("Joined a mistake that has a price", message, remedy, settlements, is_alike=False)
+
+
 def _about_lateness(grade: "Grade") -> Iterator[Hold]:
     student, times = grade.student, grade.times
     if grade.late_share is not None:
         return
-    outdated = [hold for name in times for hold in _outdated(_TIME_NAMES[name], times[name])]
+    outdated = [hold for name in times for hold in _outdated(TIME_NAMES[name], times[name])]
     yield from outdated
     if outdated:
         return

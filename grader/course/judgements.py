@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..text import add_up, points
+from ..text import add_up
 from . import basis
-from .marks import Basis, Entry, Marks
+from .marks import Basis, Decision, Entry, Marks
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ class Judgement:
     changed: list[str] = field(default_factory=list)
     """The parts of its basis that have changed since."""
     is_in_conflict: bool = False
-    remarks: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    items: list[Entry] = field(default_factory=list)
+    """Of every standing mark that agrees with it, as they read now."""
 
     @property
     def holds(self) -> bool:
@@ -51,8 +53,12 @@ def judge(
         return Judgement(now, standing, entries[-1], is_in_conflict=True)
     if (latest := entries[-1]).is_withdrawn:
         return Judgement(now, standing)
-    remarks = dict.fromkeys(text for entry in entries for text in _remarks(marks, entry))
-    return Judgement(now, standing, latest, values.pop()[0], changes[latest.id], False, [*remarks])
+    comments = list(dict.fromkeys(entry.text for entry in entries if entry.text))
+    ticked = dict.fromkeys(item for entry in entries for item in entry.items)
+    versions = (marks.standing("item", item, latest.question)[-1:] for item in ticked)
+    items = [item for each in versions for item in each if not item.is_withdrawn]
+    value = values.pop()[0]
+    return Judgement(now, standing, latest, value, changes[latest.id], False, comments, items)
 
 
 def _changes(entry: Entry, now: Basis) -> list[str]:
@@ -60,7 +66,7 @@ def _changes(entry: Entry, now: Basis) -> list[str]:
     return basis.changed(entry.basis, now) or [basis.POINTS] * is_too_high
 
 
-def worth(marks: Marks, entry: Entry) -> set[float | None]:
+def worth(marks: Marks, entry: Decision) -> set[float | None]:
     """One value, unless TAs have changed one of its rubric items in different ways."""
     if entry.is_withdrawn:
         return {None}
@@ -69,13 +75,5 @@ def worth(marks: Marks, entry: Entry) -> set[float | None]:
     versions = [marks.standing("item", item, entry.question) for item in entry.items]
     costs = [[version.points or 0 for version in each] or [0] for each in versions]
     full = float(entry.basis.get(basis.POINTS, 0))
-    return {max(0, add_up([full, *(-pick(each) for each in costs)])) for pick in (min, max)}
-
-
-def _remarks(marks: Marks, entry: Entry) -> list[str]:
-    items = [
-        item for each in entry.items for item in marks.standing("item", each, entry.question)[-1:]
-    ]
-    is_by_rubric = entry.points is None
-    remarks = [item.text + f" (-{points(item.points)})" * is_by_rubric for item in items]
-    return [*remarks, *filter(None, [entry.text])]
+    totals = (add_up([full, entry.adjustment, *(-pick(e) for e in costs)]) for pick in (min, max))
+    return {min(full, max(0.0, total)) for total in totals}

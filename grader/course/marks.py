@@ -1,4 +1,4 @@
-"""Every decision that staff have made: marks, overrides, rubric items and lateness.
+"""Every decision that staff have made: marks, overrides, prices, rubric items and lateness.
 
 Nothing is ever changed or removed. An entry names those that it replaces, so merging two logs is
 taking their union, and two entries on one subject that nothing replaces are a conflict.
@@ -15,7 +15,7 @@ from msgspec.structs import asdict, replace
 
 TOTAL = "total score"
 
-Kind = Literal["mark", "override", "item", "lateness", "acceptance"]
+Kind = Literal["mark", "override", "item", "price", "lateness", "acceptance"]
 Basis = dict[str, str]
 """What a decision rested on: a fingerprint of each part, under the words that name it."""
 
@@ -23,12 +23,15 @@ Basis = dict[str, str]
 class Decision(Struct, kw_only=True, frozen=True):
     kind: Kind
     subject: str
-    """The work or, for a rubric item, the item's own id."""
+    """The work; or a rubric item's own id; or the group that a price is for."""
     question: str
     """For lateness: "submitted", "due" or "waiver". For an acceptance: the doubt's cause."""
     points: float | None = None
-    """A mark without them is full marks less its items."""
+    """A mark without them is full marks, less its items, plus its adjustment."""
     items: list[str] = []
+    adjustment: float = 0.0
+    group: str = ""
+    """The group whose price this override gives or, if it is withdrawn, declines."""
     moment: datetime | None = None
     people: list[str] = []
     """The identifiers of those who keep an extension, whatever work they go on to hand in."""
@@ -36,6 +39,10 @@ class Decision(Struct, kw_only=True, frozen=True):
     text: str = ""
     basis: Basis = {}
     replaces: list[str] = []
+
+    @property
+    def is_about_one_work(self) -> bool:
+        return self.kind not in ("item", "price") and not self.people
 
     def by(self, who: str) -> "Entry":
         fields = {name: getattr(self, name) for name in Decision.__struct_fields__}
@@ -51,6 +58,10 @@ class Entry(Decision, kw_only=True, frozen=True):
         fields = {k: v for k, v in asdict(self).items() if k in Decision.__struct_fields__}
         return Decision(**fields | changes)
 
+    def withdrawal(self, **changes: Any) -> Decision:
+        emptied = self.again(points=None, items=[], adjustment=0.0, text="", moment=None)
+        return replace(emptied, is_withdrawn=True, **{"replaces": [self.id]} | changes)
+
 
 class Marks:
     """The log, indexed."""
@@ -58,6 +69,7 @@ class Marks:
     def __init__(self, renamed: Mapping[str, str]) -> None:
         self._renamed = renamed
         self.log: list[Entry] = []
+        self.by_id: dict[str, Entry] = {}
         self._entries: dict[tuple[str, str], dict[str, list[Entry]]] = defaultdict(dict)
         self._replaced: set[str] = set()
         self._items: dict[str, dict[str, None]] = defaultdict(dict)
@@ -67,6 +79,7 @@ class Marks:
             if entry.subject in self._renamed:
                 entry = replace(entry, subject=self._renamed[entry.subject])
             self.log.append(entry)
+            self.by_id[entry.id] = entry
             self._replaced.update(entry.replaces)
             for subject in (entry.subject, *(f"/{each}" for each in entry.people)):
                 self._entries[entry.kind, subject].setdefault(entry.question, []).append(entry)
@@ -84,10 +97,15 @@ class Marks:
             (e for e in entries if e.id not in self._replaced), key=lambda e: (e.at, e.id)
         )
 
+    def beside(self, entry: Entry) -> list[Entry]:
+        """The standing entries that decide the same thing as this one."""
+        return self.standing(entry.kind, entry.subject, entry.question, entry.people)
+
     def questions(self, kind: Kind, subject: str) -> list[str]:
         """Those that have ever had a decision of this kind."""
         return list(self._entries.get((kind, subject), ()))
 
-    def rubric(self, question: str) -> list[str]:
-        """Its items' ids, in the order that they were added."""
-        return list(self._items.get(question, ()))
+    def rubric(self, question: str) -> dict[str, list[Entry]]:
+        """The standing versions of each item that is not deleted, in the order of adding."""
+        items = {id: self.standing("item", id, question) for id in self._items.get(question, ())}
+        return {id: each for id, each in items.items() if not all(e.is_withdrawn for e in each)}

@@ -17,9 +17,10 @@ _ABOUT_THE_FILES = "Conflicting attempts", "An unreadable file", "No graded func
 
 @dataclass(frozen=True)
 class Loss:
-    question: str
+    """A question that was attempted, and is not right."""
+
     diagnosis: str | None
-    behaviour: str | None
+    group: str | None
     example: str
 
 
@@ -36,7 +37,7 @@ class Summary:
     doubts: dict[str, str] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     """A fingerprint of the checks that each question failed."""
-    losses: list[Loss] = field(default_factory=list)
+    losses: dict[str, Loss] = field(default_factory=dict)
     flags: list[Flag] = field(default_factory=list)
     measures: dict[str, float] = field(default_factory=dict)
     answers: dict[int, str] = field(default_factory=dict)
@@ -103,14 +104,17 @@ def _summarise(folder: Path, result: Result, work: Work, stamp: tuple[int, ...])
         failures={
             q.name: _digest(str(sorted(c.name for c in q.checks if not c.passed))) for q in lost
         },
-        losses=[
-            Loss(question.name, failure.diagnosis, question.behaviour, failure.message[:600])
-            for question in lost
-            if (failure := first_failure(question.checks)) and failure.outcome != "missing"
-        ],
+        losses={
+            q.name: Loss(failure.diagnosis, None if q.held else q.group, failure.message[:600])
+            for q in lost
+            if (failure := first_failure(q.checks)) and failure.outcome != "missing"
+        },
         flags=[f for f in result.flags if f.cause not in doubts and f.message not in reasons],
         measures={name: value for check in hidden for name, value in check.measures.items()},
-        answers={number: _digest(" ".join(text.split())) for number, text in work.answers.items()},
+        answers={
+            number: _digest(" ".join(w for part in work.answer(number) for w in part.text.split()))
+            for number in work.answers
+        },
         code=_digest("".join(listing.text for listing in work.code)),
         move=last_move(folder, result),
     )

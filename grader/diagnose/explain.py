@@ -1,7 +1,7 @@
 """Finds a failed try's likely cause, and a smaller example of it."""
 
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..kit.kit import TIERS, Check, Kit, Tier
 from ..run.loading import Sessions
@@ -35,6 +35,8 @@ class Explanation:
     shrunk: dict[Check, Failure] = field(default_factory=dict)
     behaviour: str | None = None
     """The same for two functions that give the same replies."""
+    is_catalogued: bool = False
+    """It matches a catalogued mistake, by more than an exception from every call."""
 
 
 def explain(kit: Kit, made: Try, sessions: Sessions) -> Explanation:
@@ -48,7 +50,7 @@ def explain(kit: Kit, made: Try, sessions: Sessions) -> Explanation:
         found = _investigate(kit, made, [each for each in failing if each.tier == tier], sessions)
     diagnoses = {each.tier: found.diagnoses.get(each.tier) for each in failing}
     diagnoses |= {"arguments": CHANGED_ARGUMENT} if "arguments" in diagnoses else {}
-    return Explanation(diagnoses, found.shrunk, found.behaviour)
+    return replace(found, diagnoses=diagnoses)
 
 
 def _investigate(kit: Kit, made: Try, failing: list[Verdict], sessions: Sessions) -> Explanation:
@@ -64,15 +66,17 @@ def _investigate(kit: Kit, made: Try, failing: list[Verdict], sessions: Sessions
         with quiet_defaults():
             behaviour = fingerprint_of(sampled)
             diagnosis = diagnose(kit, question, visibility, tier, sampled)
+        recordings = kit.recordings(visibility, question, tier)
+        is_catalogued = bool(recordings and diagnosis in dict(recordings.wrong))
         if _is_fickle(kit, *failures[0], session):
             # Its calls would not fail in the same way when pasted, so there is nothing to shrink.
-            recordings = kit.recordings(visibility, question, tier)
-            is_catalogued = recordings and diagnosis in dict(recordings.wrong)
-            return Explanation({tier: diagnosis if is_catalogued else KEPT_STATE}, {}, behaviour)
+            diagnosis = diagnosis if is_catalogued else KEPT_STATE
+            return Explanation({tier: diagnosis}, {}, behaviour, is_catalogued)
         shrinkable = [each for each in failures if can_shrink(kit, *each)][:1]
         shrunk = {check: shrink(kit, check, failure, session) for check, failure in shrinkable}
     diagnosis = diagnosis or (UNSTABLE if tier == "stability" else None)
-    return Explanation({tier: diagnosis}, shrunk, behaviour)
+    has_results = any(not exchange.reply.raised for each in sampled for exchange in each)
+    return Explanation({tier: diagnosis}, shrunk, behaviour, is_catalogued and has_results)
 
 
 def _is_fickle(kit: Kit, check: Check, failure: Failure, caller: Caller) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..diagnose.explain import Explanation, explain
+from ..diagnose.likeness import group_of
 from ..kit.config import subject_of
 from ..kit.kit import VISIBILITIES, Kit
 from ..run.loading import Labels, Loader
@@ -42,6 +43,7 @@ class _Marked:
     checks: list[CheckResult]
     replaced: list[str]
     behaviour: str | None
+    group: str | None
     doubts: list[Flag] | None
     """None where nothing could excuse what it lost."""
 
@@ -84,7 +86,9 @@ class Marker:
             reason += f", with a right {listed(best.replaced)} in place of yours"
         checks = check_results(self._kit, best.public, public)
         checks += check_results(self._kit, best.hidden, hidden)
-        return _Marked(name, share, reason, checks, best.replaced, hidden.behaviour, doubts)
+        telling = public if best.hidden.passed else hidden
+        group = group_of(verdicts, telling) if share < 1 and self._explains else None
+        return _Marked(name, share, reason, checks, best.replaced, hidden.behaviour, group, doubts)
 
     def _result(self, marked: _Marked) -> QuestionResult:
         config, name, doubts = self._kit.config, marked.name, marked.doubts
@@ -103,6 +107,7 @@ class Marker:
             checks=marked.checks,
             replaced=marked.replaced,
             behaviour=marked.behaviour,
+            group=marked.group,
             held=[doubt.message for doubt in doubts or () if worth],
         )
 
@@ -172,6 +177,14 @@ class Marker:
         found = doubts_about([made for each in candidates for made in (each.public, each.hidden)])
         if best.public.absence and best.public.absence.outcome == "missing":
             return found or None
+        name, _, method = best.public.question.partition(".")
+        if (
+            method
+            and best.public.absence
+            and sum(subject_of(q) == name for q in self._kit.kinds) > 1
+        ):
+            why = f"{name} could not be defined, perhaps because of another of its methods"
+            return [*found, Flag(UNSERVED, f"{best.public.question}: {why}.")]
         return [*found, *self._doubts_about_stand_ins(best.public.question, candidates)]
 
     def _doubts_about_stand_ins(self, name: str, candidates: list[_Candidate]) -> Iterator[Flag]:

@@ -29,7 +29,8 @@ def _check_result(kit: Kit, made: Try, verdict: Verdict, explanation: Explanatio
         location = failure.raised.location if failure.raised else None
         printed = "".join(exchange.reply.printed for exchange in shown_exchanges(failure))
     if message:
-        message += "".join(f"\nThis may be why: {s.message}" for s in made.setbacks[:MOST_SETBACKS])
+        causes = list(dict.fromkeys(setback.message for setback in made.setbacks))
+        message += "".join(f"\nThis may be why: {cause}" for cause in causes[:MOST_SETBACKS])
     return CheckResult(
         name=check.title,
         visibility=check.visibility,

@@ -23,7 +23,7 @@ PLATFORM_FILES = {
     "prairielearn": "results.json",
 }
 
-_ADDED_LATER = "held", "bonus", "points", "has_hidden_checks"
+_ADDED_LATER = "held", "group", "bonus", "points", "has_hidden_checks"
 
 Status = Literal["graded", "rejected", "error"]
 
@@ -65,6 +65,7 @@ class QuestionResult(Struct, kw_only=True, frozen=True):
     checks: list[CheckResult]
     replaced: list[str] = []
     behaviour: str | None = None
+    group: str | None = None
     held: list[str] = []
     bonus: float = 0.0
 

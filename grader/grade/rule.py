@@ -1,10 +1,14 @@
 """A question's score: a rule over its checks or, where they have points, the sum of those."""
 
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
 from ..kit.kit import TIERS
 from ..run.runner import Verdict
 from ..text import counted, listed, points
 from .record import CheckResult
 
+Checks = Sequence[Verdict | CheckResult]
 NOT_RUN = "Not run, as an earlier check ran out of time."
 _EIGHTHS = {
     "stability": "is unstable on extreme inputs",
@@ -13,52 +17,68 @@ _EIGHTHS = {
 }
 
 
-def share_earned(checks: list[Verdict]) -> tuple[float, str]:
+class Step(NamedTuple):
+    """One reason for which a question loses points."""
+
+    reason: str
+    share: float
+    """What is left after it."""
+    working: str = ""
+
+
+def share_earned(checks: Checks) -> tuple[float, str]:
     """The share of a question's points, and why."""
+    if not (taken := list(steps(checks))):
+        return 1.0, "all checks that count passed"
+    return taken[-1].share, listed(step.reason for step in taken)
+
+
+def steps(checks: Checks) -> Iterator[Step]:
     if all(check.outcome == "missing" for check in checks):
-        return 0.0, "not attempted"
-    if any(check.barred for check in checks):
-        return 0.0, "it gets its answer from a barred library"
-    if any(check.points is not None for check in checks):
-        return _share_by_points(checks)
+        yield Step("not attempted", 0.0)
+    elif any(check.barred for check in checks):
+        yield Step("it gets its answer from a barred library", 0.0)
+    elif any(check.points is not None for check in checks):
+        yield from _steps_by_points(checks)
+    else:
+        yield from _steps_by_tiers(checks)
+
+
+def _steps_by_tiers(checks: Checks) -> Iterator[Step]:
     own = [check for check in checks if check.tier != "arguments"]
     ordinary = [check for check in own if check.tier == "ordinary"]
     of_results = [check for check in ordinary if check.judges_values] or ordinary
     if not any(check.passed or check.credit for check in of_results or own):
-        return 0.0, "none of the ordinary checks of its results passed, so it earns 0"
-    share, reasons = 1.0, []
+        yield Step("none of the ordinary checks of its results passed, so it earns 0", 0.0)
+        return
+    share, count = 1.0, len(ordinary)
     if failed := sum(not check.passed for check in ordinary):
-        share = (1 - failed / len(ordinary)) / 2
-        reasons.append(f"{failed} of {len(ordinary)} ordinary checks failed")
+        share = (1 - failed / count) / 2
+        working = f"so it keeps half of its points, times the {count - failed}/{count} that passed"
+        yield Step(f"{failed} of {count} ordinary checks failed", share, working)
     else:
         for tier, fault in _EIGHTHS.items():
             if any(check.tier == tier and not check.passed for check in checks):
                 share -= 1 / 8
-                reasons.append(f"it {fault}")
+                yield Step(f"it {fault}", share, "which costs an eighth")
     # A public performance check is practice: a student can see its labels.
     goals = [check for check in checks if check.tier == "performance"]
-    goals = [goal for goal in goals if goal.visibility == "hidden"] or goals * _is_all_public(
-        checks
-    )
+    is_all_public = all(check.visibility == "public" for check in checks)
+    goals = [goal for goal in goals if goal.visibility == "hidden"] or goals * is_all_public
     if credits := [goal.credit or 0.0 for goal in goals if not goal.passed]:
-        share *= min(credits)
-        reasons.append(f"its performance earns {points(100 * min(credits))}% of the credit")
-    return share, listed(reasons) if reasons else "all checks that count passed"
+        reason = f"its performance earns {points(100 * min(credits))}% of the credit"
+        yield Step(reason, share * min(credits))
 
 
-def _is_all_public(checks: list[Verdict]) -> bool:
-    return all(check.visibility == "public" for check in checks)
-
-
-def _share_by_points(checks: list[Verdict]) -> tuple[float, str]:
+def _steps_by_points(checks: Checks) -> Iterator[Step]:
     """Where all are worth 0, each counts alike, so that right and wrong can still be told apart."""
     weights = [check.points or 0.0 for check in checks]
     weights = weights if any(weights) else [float(c.points is not None) for c in checks]
     pairs = [(weight, check) for weight, check in zip(weights, checks, strict=True) if weight]
-    if not (failed := sum(not check.passed for _, check in pairs)):
-        return 1.0, "all checks that count passed"
-    earned = sum(weight * (1 if check.passed else check.credit or 0) for weight, check in pairs)
-    return earned / sum(weights), f"{failed} of {counted(len(pairs), 'check')} with points failed"
+    if failed := sum(not check.passed for _, check in pairs):
+        earned = sum(w * (1 if check.passed else check.credit or 0) for w, check in pairs)
+        reason = f"{failed} of {counted(len(pairs), 'check')} with points failed"
+        yield Step(reason, earned / sum(weights), "so it keeps the points of the others")
 
 
 def first_failure(checks: list[CheckResult]) -> CheckResult | None:

@@ -1,15 +1,20 @@
 """work.json: the student's code and written answers, kept beside the result for people to read."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import msgspec
 
 from ..files import Files, write_atomically
+from ..kit.config import Written
 from ..kit.kit import Kit
-from ..submission.answers import find_answers
+from ..sandbox.worker.protocol import Location
+from ..submission.answers import find_answers, find_macros
+from ..submission.outputs import Part
 from ..submission.program import Program
 from ..submission.statements import Source
+from ..text import printable
 
 WORK_FILE = "work.json"
 
@@ -22,9 +27,41 @@ class Listing(msgspec.Struct):
     text: str
 
 
+class Excerpt(msgspec.Struct, frozen=True):
+    """Some lines of a listing."""
+
+    start: Location
+    lines: list[str]
+
+
 class Work(msgspec.Struct):
     code: list[Listing] = []
-    answers: dict[int, str] = {}
+    answers: dict[int, list[Part] | str] = {}
+    """In format 1, each is one piece of Markdown."""
+    macros: list[str] = []
+    extents: dict[str, list[tuple[Location, int]]] = {}
+    """For each question: where each piece of its code starts, and its last line."""
+
+    def answer(self, number: int) -> list[Part]:
+        found = self.answers.get(number, [])
+        return [Part("markdown", found)] if isinstance(found, str) else found
+
+    def excerpts(self, question: str, failing: Location | None = None) -> list[Excerpt]:
+        """The question's code, and the lines around a failure that lies elsewhere."""
+        extents = list(self.extents.get(question, ()))
+        if failing and not any(
+            (start.file, start.cell) == (failing.file, failing.cell)
+            and start.line <= failing.line <= last
+            for start, last in extents
+        ):
+            around = Location(failing.file, max(1, failing.line - 2), failing.cell)
+            extents.append((around, failing.line + 2))
+        texts = {(each.file, each.cell): each.text for each in self.code}
+        return [
+            Excerpt(start, text.split("\n")[start.line - 1 : last])
+            for start, last in extents
+            if (text := texts.get((start.file, start.cell)))
+        ]
 
     def as_script(self) -> str:
         """One plain Python file, with magics turned into comments."""
@@ -46,9 +83,21 @@ def listings(sources: list[Source]) -> list[Listing]:
 
 
 def work_of(kit: Kit, files: Files, program: Program) -> Work:
-    answers = find_answers(files, program.sources, kit.headings)
-    asked = range(1, len(kit.config.written) + 1)
-    return Work(listings(program.sources), {n: answers[n] for n in asked if n in answers})
+    extents = {name: program.code_of(name) for name in kit.config.questions}
+    work = Work(listings(program.sources), {}, find_macros(program.sources), extents)
+    found = find_answers(files, program.sources, kit.answer_endings)
+    for number, asked in enumerate(kit.config.written, 1):
+        excerpts = (
+            e for name in asked.code_of if program.is_written(name) for e in work.excerpts(name)
+        )
+        code = [Part("code", printable(textwrap.dedent("\n".join(e.lines)))) for e in excerpts]
+        if parts := code + found.get(number, []):
+            work.answers[number] = parts
+    return work
+
+
+def lacks_plot(asked: Written, answer: list[Part]) -> bool:
+    return asked.asks_for == "plot" and not any("data:image/" in part.text for part in answer)
 
 
 def write_work(folder: Path, work: Work) -> None:

@@ -5,7 +5,7 @@ import math
 import re
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -27,6 +27,9 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 class Written(Section, frozen=True):
     title: str
     points: Points
+    asks_for: Literal["text", "code", "plot"] = "text"
+    code_of: list[str] = []
+    """Questions whose code is shown with the answer, to be marked by hand."""
 
 
 class Leaderboard(Section, frozen=True):
@@ -123,6 +126,8 @@ def _refuse_unknown_names(folder: Path, config: Config) -> None:
             raise config_error(folder, name, problem)
     for name in {*config.bonus} - config.questions.keys():
         raise config_error(folder, "bonus", f"{name} is not among the questions")
+    for name in {q for each in config.written for q in each.code_of} - config.questions.keys():
+        raise config_error(folder, "code_of", f"{name} is not among the questions")
     for name in config.allowed_imports:
         if not name.isidentifier() or name in ("assignment", "grader", "reference"):
             problem = f'{name!r} is not the name that a library is imported by, such as "sklearn"'
@@ -151,6 +156,10 @@ def _explained(path: Path, problem: str) -> StaffError:
         near = difflib.get_close_matches(unknown[1], known, 1)
         advice = f" Did you mean {near[0]}?" if near else ""
         return config_error(path.parent, unknown[1], f"{unknown[1]} is not a setting here.{advice}")
+    if "at `$.questions[" in problem:
+        questions = msgspec.toml.decode(path.read_text("utf-8-sig", "replace"))["questions"]
+        for key in questions.keys() & Config.__struct_fields__:
+            return config_error(path.parent, key, f"move {key} above [questions]: it is a setting")
     if "got `object` - at `$.questions[" in problem:
         advice = 'a question takes a number. Put a method in quotes, as in "Tagger.fit" = 5'
         return config_error(path.parent, "questions", advice)

@@ -27,7 +27,7 @@ Tier = Literal["ordinary", "stability", "real_data", "performance", "arguments"]
 VISIBILITIES: tuple[Visibility, ...] = ("public", "hidden")
 TIERS: tuple[Tier, ...] = ("ordinary", "stability", "real_data", "performance", "arguments")
 BUILT = "built"
-KIT_FORMAT = 3
+KIT_FORMAT = 4
 HANDOUT = "handout.md"
 
 Transcripts = list[list[Reply]]
@@ -193,9 +193,9 @@ class Kit:
         return list(dict.fromkeys(map(subject_of, self.questions_of("class", "method"))))
 
     @property
-    def headings(self) -> list[str]:
-        """The handout's, one of which ends each written answer."""
-        lines: list[str] = self.store("public", "data")["/headings"]
+    def answer_endings(self) -> list[str]:
+        """The handout's headings, and each line with which it goes on after an answer."""
+        lines: list[str] = self.store("public", "data")["/answer endings"]
         return lines
 
     @cached_property

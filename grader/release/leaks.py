@@ -16,6 +16,8 @@ from ..kit.kit import Kit
 
 # Shorter pieces of code turn up by chance.
 _TELLING_LINE, _TELLING_PASSAGE = 20, 40
+# As nbgrader and otter-grader have it.
+_HIDDEN_MARKER = re.compile(rb"(?m)#+ *(BEGIN HIDDEN TESTS|HIDDEN( TEST)? *#*\r?$)")
 _PRIVATE_FOLDERS = {"hidden": "a hidden check", "mistakes": "the catalogue's code"}
 
 
@@ -28,6 +30,9 @@ def refuse_leaks(archive: bytes, kit: Kit) -> None:
         found = next((what for piece, what in code.items() if piece in text), None)
         if not found and "/grader/" not in name and _holds_any(text, held_out):
             found = "held-out data"
+        if "/assignment/public/" in name and (marker := _HIDDEN_MARKER.search(content)):
+            line = content.count(b"\n", 0, marker.start()) + 1
+            found = f"a test that line {line} marks as hidden. Move it to assignment/hidden"
         if found:
             raise StaffError(f"Nothing was released: {name} holds {found}.")
 

@@ -9,7 +9,7 @@ from ..build.flatten import last_lines, modules_in_order, top_level_pieces
 from ..build.stubs import stubbed
 from ..files import Files, read_tree, under
 from ..kit.config import Config, read_config, subject_of
-from ..submission.answers import ANSWERS_FILE, PLACEHOLDER
+from ..submission.answers import ANSWERS_FILE, CODE_PLACEHOLDER, PLACEHOLDER
 from ..submission.syntax import DEFINITIONS, names_bound_by
 from .handout import Piece, read_handout, task_heading
 
@@ -112,6 +112,8 @@ class Template:
                 cells += [(True, text) for text in code_cells if text]
             elif piece.kind == "answer":
                 cells.append((False, _answer(piece)))
+                if self.config.written[int(piece.text) - 1].asks_for != "text":
+                    cells.append((True, CODE_PLACEHOLDER))
             else:
                 cells.append((piece.kind != "prose", piece.text or "summary()"))
         return cells

@@ -56,7 +56,7 @@ def closing_words(items: list[Item], kit: Kit) -> list[str]:
     lines = [f"Public checks pass for {len(passing)} of {counted(checked, 'question')}."]
     if passing and kit.has_hidden_checks:
         lines.append(
-            f"Their {counted(worth, 'point')} remain unchecked until the hidden checks run."
+            f"Their {counted(worth, 'point')} are not certain until the hidden checks have run."
         )
     if written := sum(answer.points for answer in kit.config.written):
         lines.append(

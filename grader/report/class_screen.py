@@ -6,6 +6,8 @@ from ..course.book import Book
 from ..course.grades import Grade, Gradebook
 from ..course.late import lateness
 from ..text import counted, one_line, points
+from .archives import ARCHIVES
+from .exports import REPORT_FILE, SHEETS
 from .pages import needing_a_human
 from .sheets import notices
 from .terminal import MOST_MOVES, print_indented
@@ -55,7 +57,7 @@ def print_class(screen: Console, gradebook: Gradebook, grades: list[Grade]) -> N
         screen.print(f"\n{one_line(notice, 1000)}", style="yellow", soft_wrap=True)
     final = sum(grade.score is not None for grade in grades)
     screen.print(f"\n{final} of {counted(len(grades), 'student')} have a final score.")
-    for name in ("grades.csv", "report.html", "canvas.csv", "moodle.csv", "feedback"):
+    for name in (*SHEETS, REPORT_FILE, "feedback", *ARCHIVES):
         if (out / name).exists():
             print_indented(screen, str(out / name), 2)
     if any(grade.holds for grade in grades):

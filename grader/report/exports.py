@@ -2,22 +2,23 @@
 
 import contextlib
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
-from .. import __version__
 from ..course.current import Current
-from ..course.grades import Grade, Gradebook
+from ..course.grades import Grade, Gradebook, by_submission
 from ..course.record import CLASS_FILE
 from ..course.store import RECORD_VERSION
-from ..files import Files, fingerprint, write_atomically
-from ..grade.record import as_json, readable_result
+from ..files import Files, fingerprint, read_tree, write_atomically
+from ..grade.record import as_json
 from ..grade.work import read_work
 from ..submission.files import RESULTS_MARK
-from .pages import by_submission, feedback_page, report_page
+from .archives import ARCHIVES, write_archive
+from .pages import feedback_page, report_page
 from .sheets import canvas_sheet, grades_sheet, moodle_sheet
 
 SHEETS = {"grades.csv": grades_sheet, "canvas.csv": canvas_sheet, "moodle.csv": moodle_sheet}
@@ -35,7 +36,7 @@ def _lock(out: Path) -> FileLock:
 def changing(out: Path, works: Collection[str] | None = None) -> Iterator[None]:
     """Change the record within this. `works` are those whose pages it touches, if not all."""
     with _lock(out):
-        for name in (*SHEETS, REPORT_FILE):
+        for name in (*SHEETS, *ARCHIVES, REPORT_FILE):
             _put(out / name, None)
         for page, (work, _) in _made(out).items():
             if works is None or work in works:
@@ -44,13 +45,16 @@ def changing(out: Path, works: Collection[str] | None = None) -> Iterator[None]:
 
 
 def _put(path: Path, text: str | bytes | None) -> list[str]:
-    """Writes or removes a file. One that is held, as Excel holds a sheet, gets a sign beside it."""
+    """Writes or removes a file."""
+    remove = partial(path.unlink, missing_ok=True)
+    return _renew(path, remove if text is None else partial(write_atomically, path, text))
+
+
+def _renew(path: Path, write: Callable[[], None]) -> list[str]:
+    """A file that is held, as Excel holds a sheet, gets a sign beside it."""
     sign = path.with_name(path.name + OUT_OF_DATE)
     try:
-        if text is None:
-            path.unlink(missing_ok=True)
-        else:
-            write_atomically(path, text)
+        write()
         sign.unlink(missing_ok=True)
     except OSError as error:
         problem = f"{path.name} is out of date, and could not be replaced ({error.strerror})."
@@ -80,6 +84,16 @@ def write_pages(gradebook: Gradebook, grades: list[Grade]) -> list[str]:
     ]
 
 
+def write_archives(gradebook: Gradebook, grades: list[Grade]) -> list[str]:
+    """Call it once the feedback pages are written."""
+    paths = (gradebook.out / name for name in ARCHIVES)
+    return [
+        problem
+        for path in paths
+        for problem in _renew(path, partial(write_archive, path, gradebook.book, grades))
+    ]
+
+
 def _made(out: Path) -> dict[str, tuple[str, str]]:
     """For each feedback page, its work and a fingerprint of what it was made from."""
     with contextlib.suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError):
@@ -88,17 +102,20 @@ def _made(out: Path) -> dict[str, tuple[str, str]]:
     return {}
 
 
+@cache
+def _pages_version() -> str:
+    return fingerprint(read_tree(Path(__file__).parent))
+
+
 def _write_feedback(gradebook: Gradebook, grades: list[Grade]) -> list[str]:
     folder, before, made = gradebook.out / "feedback", _made(gradebook.out), {}
-    settings, problems = msgspec.json.encode([gradebook.config, __version__]), list[str]()
-    for grade in (g for g in grades if g.student.submission and g.summary.status != "pending"):
+    settings, problems = msgspec.json.encode([gradebook.config, _pages_version()]), list[str]()
+    for grade in (g for g in grades if g.summary.status != "pending"):
         work, path = grade.student.work, folder / f"{grade.student.key}.html"
         made[path.name] = work, fingerprint({"grade": msgspec.json.encode(grade), "": settings})
         if before.get(path.name) == made[path.name] and path.exists() and path.stat().st_size:
             continue
-        result, answers = readable_result(gradebook.out / work), read_work(gradebook.out / work)
-        page = feedback_page(gradebook, grade, result, answers) if result else None
-        if failed := _put(path, page):
+        if failed := _put(path, feedback_page(gradebook, grade)):
             made[path.name], problems = (work, ""), problems + failed
     for path in folder.glob("*.html"):
         if path.name not in made:

@@ -1,28 +1,25 @@
 """Self-contained HTML: the class's report, and each student's feedback."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import jinja2
 
-from ..course.grades import Grade, Gradebook
-from ..grade.record import Result
-from ..grade.work import Work
+from ..course.grades import Grade, Gradebook, by_submission
+from ..course.groups import groups_of
 from ..text import counted, listed, points
-from .prose import rendered
+from .feedback import feedback_of
 from .sheets import notices
-from .view import student_view
 
 BINS = 18
 LEADERS = 20
 FILTERS: dict[str, Any] = {
-    "points": points,
+    "points": lambda score: points(score, 4).replace("-", "\N{MINUS SIGN}"),
     "counted": counted,
     "listed": listed,
-    "prose": rendered,
 }
 LOADER = jinja2.PackageLoader("grader.report")
 
@@ -40,15 +37,9 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def feedback_page(gradebook: Gradebook, grade: Grade, result: Result, work: Work) -> str:
-    view = student_view(result, published=True)
+def feedback_page(gradebook: Gradebook, grade: Grade) -> str:
     template = _templates().get_template("feedback.html")
-    return template.render(config=gradebook.config, grade=grade, view=view, answers=work.answers)
-
-
-def by_submission(grades: list[Grade]) -> list[Grade]:
-    """One for each piece of work, so that a group counts once."""
-    return list({grade.student.work: grade for grade in reversed(grades)}.values())[::-1]
+    return template.render(config=gradebook.config, **feedback_of(gradebook.out, grade))
 
 
 @dataclass
@@ -79,11 +70,6 @@ def report_page(gradebook: Gradebook, grades: list[Grade]) -> str:
     graded = [grade for grade in by_submission(grades) if grade.summary.status == "graded"]
     scores, most = [sum(grade.summary.scores.values()) for grade in graded], config.automatic_points
     bins = Counter(min(BINS - 1, int(score / (most or 1) * BINS)) for score in scores)
-    losses = [(grade, loss) for grade in graded for loss in grade.summary.losses]
-    unexplained: dict[tuple[str, str | None], list[Any]] = defaultdict(list)
-    for grade, loss in losses:
-        if loss.behaviour and not loss.diagnosis:
-            unexplained[loss.question, loss.behaviour].append((grade, loss))
     measure = config.leaderboard.measure if config.leaderboard else ""
     ranked = [(g.summary.measures[measure], g) for g in graded if measure in g.summary.measures]
     return (
@@ -100,10 +86,7 @@ def report_page(gradebook: Gradebook, grades: list[Grade]) -> str:
                 name: sum(name not in grade.summary.failures for grade in graded)
                 for name in config.questions
             },
-            misconceptions=Counter(
-                (loss.question, loss.diagnosis) for _, loss in losses if loss.diagnosis
-            ).most_common(),
-            unexplained=sorted(unexplained.values(), key=len, reverse=True),
+            groups=groups_of(graded),
             measure=measure,
             leaders=sorted(ranked, key=lambda each: -each[0])[:LEADERS],
             concerns=needing_a_human(grades),

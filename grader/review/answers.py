@@ -2,14 +2,19 @@
 
 import uuid
 
-import msgspec
 from flask import Blueprint, abort, redirect, render_template, request, url_for
+from msgspec.structs import replace
 from werkzeug.wrappers import Response
 
+from ..course.basis import documents_in
+from ..course.grades import Grade, by_submission
 from ..course.judgements import worth
-from ..course.marks import Basis
-from ..grade.work import read_work
-from .forms import given_points, members_of, open_gradebook, record, refuse
+from ..course.marks import Decision
+from ..grade.work import lacks_plot, read_work
+from ..report.answers.pages import answers_as_html
+from ..text import add_up, counted, points
+from . import forms
+from .forms import grade_of, open_gradebook, refuse
 
 answers = Blueprint("answers", __name__, url_prefix="/answers/<int:number>")
 
@@ -18,66 +23,116 @@ def _question(number: int) -> tuple[str, float]:
     """Its identity, and its points."""
     book = open_gradebook().book
     if not 1 <= number <= len(book.written_keys):
-        abort(404)
+        abort(404, f"There is no answer {number}.")
     return book.written_keys[number - 1], book.config.written[number - 1].points
 
 
-def _queue() -> list[str]:
-    return [work for work, members in open_gradebook().members.items() if members[0].submission]
+def marking_queue() -> list[Grade]:
+    return [each for each in by_submission(open_gradebook().grades()) if each.is_marked_by_question]
+
+
+def _documents(grade: Grade) -> list[str]:
+    return documents_in(open_gradebook().book.uploads.get(grade.student.work))
+
+
+def _alike(grade: Grade, number: int, queue: list[Grade]) -> list[Grade]:
+    """The unmarked answers that are the same as this one. A document may hold more of one."""
+    answer = grade.summary.answers.get(number)
+    same = (each for each in queue if each.summary.answers.get(number) == answer)
+    unmarked = (each for each in same if each is not grade and not each.written[number - 1].entry)
+    return [] if _documents(grade) else [each for each in unmarked if not _documents(each)]
 
 
 @answers.get("")
 def next_answer(number: int) -> Response:
     """The next one that is unmarked, in conflict, or changed since it was marked."""
     _question(number)
-    queue, after = _queue(), request.args.get("after")
-    start = queue.index(after) + 1 if after in queue else 0
-    for work in queue[start:] + queue[:start]:
-        grade = open_gradebook().grade(members_of(work)[0])
-        if grade.summary.status != "pending" and not grade.written[number - 1].holds:
-            return redirect(url_for(".answer", number=number, work=work))
-    return redirect(url_for("students.overview"))
+    queue, after = marking_queue(), request.args.get("after")
+    start = next((i + 1 for i, each in enumerate(queue) if each.student.work == after), 0)
+    for grade in queue[start:] + queue[:start]:
+        if not grade.written[number - 1].holds:
+            return redirect(url_for(".answer", number=number, work=grade.student.work, after=after))
+    return redirect(url_for("overview.whole_class", after=after, number=number if after else None))
 
 
-@answers.route("/<work>", methods=["GET", "POST"])
-def answer(number: int, work: str) -> str | Response:
-    gradebook, (question, full) = open_gradebook(), _question(number)
-    grade, marks = gradebook.grade(members_of(work)[0]), gradebook.marks
+@answers.get("/<work>")
+def answer(number: int, work: str) -> str:
+    gradebook, grade, (question, full) = open_gradebook(), grade_of(work), _question(number)
     if grade.summary.status == "pending":
-        refuse(f"{grade.summary.message} Grade it before marking it.", 409)
-    if request.method == "POST":
-        items = [item for item in marks.rubric(question) if item in request.form.getlist("item")]
-        if (given := given_points(full)) is None and not items:
-            refuse("Give points, or tick a rubric item.")
-        try:
-            seen = msgspec.json.decode(request.form["basis"], type=Basis)
-        except msgspec.DecodeError:
-            abort(400)
-        record(kind="mark", subject=work, question=question, points=given, items=items, basis=seen)
-        return redirect(url_for(".next_answer", number=number, after=work))
-    queue, mark = _queue(), grade.written[number - 1]
-    position = queue.index(work) if work in queue else abort(404)
+        abort(409, f"{grade.summary.message} Grade it before marking it.")
+    queue, written = marking_queue(), read_work(gradebook.out / work)
+    works = [each.student.work for each in queue] or [work]
+    position = works.index(work) if work in works else None
     return render_template(
         "answer.html",
         number=number,
         work=work,
+        grade=grade,
         full=full,
-        text=read_work(gradebook.out / work).answers.get(number),
-        mark=mark,
-        standing=[(e, max(filter(None, worth(marks, e)), default=0)) for e in mark.standing],
-        rubric=[marks.standing("item", item, question) for item in marks.rubric(question)],
-        basis=msgspec.json.encode(mark.basis).decode(),
+        html=answers_as_html(gradebook.out / work, written).get(number),
+        lacks_plot=lacks_plot(gradebook.config.written[number - 1], written.answer(number)),
+        documents=_documents(grade),
+        mark=grade.written[number - 1],
+        rubric=gradebook.marks.rubric(question),
+        alike=_alike(grade, number, queue),
         position=position,
-        total=len(queue),
-        neighbours=(queue[position - 1], queue[(position + 1) % len(queue)]),
+        total=len(works),
+        previous=request.args.get("after") or works[(position or 0) - 1],
+        following=works[0 if position is None else (position + 1) % len(works)],
     )
 
 
-@answers.post("/<work>/rubric")
-def rubric_item(number: int, work: str) -> Response:
-    question, full = _question(number)
-    if (cost := given_points(full)) is None or not request.form.get("text", "").strip():
-        refuse("A rubric item needs words and points.")
-    item = request.form.get("subject") or uuid.uuid4().hex
-    record(kind="item", subject=item, question=question, points=cost)
-    return redirect(url_for(".answer", number=number, work=work))
+@answers.post("/<work>")
+def mark(number: int, work: str) -> Response:
+    marks, grade, (_, full) = open_gradebook().marks, grade_of(work), _question(number)
+    judged = grade.written[number - 1]
+    forms.as_shown(judged.basis)
+    decision = _mark_of(grade, number)
+    # A colleague's mark of the same points stands beside this one, and both comments are kept.
+    newer = forms.unseen(judged.standing)
+    if any(worth(marks, each) != worth(marks, decision) for each in newer):
+        forms.refuse_to_overwrite(judged.standing)
+    decision = replace(decision, replaces=[e.id for e in judged.standing if e not in newer])
+    chosen = set(request.form.get("alike", "").split("/"))
+    others = _alike(grade, number, marking_queue()) if any(chosen) else []
+    copies = [_mark_of(each, number) for each in others if each.student.work in chosen]
+    said = f"Gave {points(max(worth(marks, decision), key=lambda e: e or 0), 4)} of {points(full)}"
+    said += f" to {grade.student.name}" + f" and {counted(len(copies), 'other')}" * bool(copies)
+    following = url_for(".next_answer", number=number, after=work)
+    return forms.save([decision, *copies], f"{said}, for answer {number}.", next=following)
+
+
+def _mark_of(grade: Grade, number: int) -> Decision:
+    """Points typed beside ticked items are an adjustment, so that the mark follows the items."""
+    (question, full), judged = _question(number), grade.written[number - 1]
+    rubric, items = open_gradebook().marks.rubric(question), request.form.getlist("item")
+    if {*items} - rubric.keys():
+        refuse("A ticked rubric item has been deleted. Reload the page: your typing is kept.", 409)
+    if (given := forms.given_points(full)) is None and not items:
+        refuse("Give points, or tick a rubric item.")
+    costs = [rubric[item][-1].points or 0 for item in items]
+    return Decision(
+        kind="mark",
+        subject=grade.student.work,
+        question=question,
+        points=None if items else given,
+        items=items,
+        adjustment=add_up([given, -full, *costs]) if items and given is not None else 0.0,
+        text=forms.given_text(),
+        basis=judged.basis,
+        replaces=judged.replaces,
+    )
+
+
+@answers.post("/rubric/item")
+def rubric_item(number: int) -> Response:
+    (question, full), item = _question(number), request.form.get("subject") or uuid.uuid4().hex
+    cost, text = forms.needed_points(full), forms.given_text() or refuse("An item needs words.")
+    forms.refuse_to_overwrite(standing := open_gradebook().marks.standing("item", item, question))
+    replaces = [each.id for each in standing]
+    decision = Decision(
+        kind="item", subject=item, question=question, points=cost, text=text, replaces=replaces
+    )
+    users = sum(item in [e.subject for e in g.written[number - 1].items] for g in marking_queue())
+    said = f"{counted(users, 'mark')} changed with the item" if standing else "Added the item"
+    return forms.save([decision], f"{said} “{text}”, which costs {points(cost)}.")

@@ -3,9 +3,9 @@
 import threading
 
 from ..course.current import Current
-from ..course.marks import Decision
+from ..course.marks import Decision, Entry
 from ..errors import StaffError
-from ..report.exports import changing, write_pages, write_sheets
+from ..report.exports import changing, write_archives, write_pages, write_sheets
 
 # Marks come in bursts, and one writing of the pages serves a whole burst.
 _QUIET_SECONDS = 0.5
@@ -19,27 +19,38 @@ class Desk:
         self._timer: threading.Timer | None = None
         self.problems: list[str] = []
         """Files that are out of date, and are being tried again."""
+        self.saves: dict[str, list[Entry]] = {}
+        """What each save recorded, so that it can be undone."""
+        self.restored_as: dict[str, str] = {}
+        """For an entry that an undo brought back: the id of its copy."""
         self.refresh()
 
     def refresh(self) -> None:
         """The class may have been graded again, or marks merged in, since the last request."""
         self.gradebook = self._current.gradebook()
 
-    def record(self, decisions: list[Decision]) -> None:
+    def record(self, decisions: list[Decision]) -> list[Entry]:
         """The sheets have it by the time that this returns."""
-        is_for_all = any(decision.kind == "item" or decision.people for decision in decisions)
-        with changing(self._current.out, None if is_for_all else {d.subject for d in decisions}):
-            self._current.store.save(None, [decision.by(self.who) for decision in decisions])
-        self.problems = write_sheets(self._current)
-        self._export_in(_QUIET_SECONDS)
+        entries = [decision.by(self.who) for decision in decisions]
+        is_local = all(decision.is_about_one_work for decision in decisions)
+        try:
+            with changing(self._current.out, {d.subject for d in decisions} if is_local else None):
+                self._current.store.save(None, entries)
+            self.problems = write_sheets(self._current)
+        finally:
+            self._export_in(_QUIET_SECONDS)
+        return entries
 
-    def export(self) -> None:
+    def export(self, *, with_archives: bool = False) -> None:
         with self._exporting:
             try:
                 with self.lock:
                     problems = write_sheets(self._current)
                     grades = (gradebook := self._current.gradebook()).grades()
-                self.problems = problems + write_pages(gradebook, grades)
+                problems += write_pages(gradebook, grades)
+                if with_archives and not problems:
+                    problems = write_archives(gradebook, grades)
+                self.problems = problems
             except (StaffError, OSError) as error:
                 self.problems = [str(error)]
         if self.problems:
@@ -47,7 +58,7 @@ class Desk:
 
     def close(self) -> None:
         self._export_in(None)
-        self.export()
+        self.export(with_archives=True)
         self._export_in(None)
 
     def _export_in(self, seconds: float | None) -> None:

@@ -45,7 +45,7 @@ class Conversation:
         self._calls_shared = (
             _CALLS_SHARED_IF_NEEDED if plan.shares_values else _CALLS_SHARED * shares
         )
-        self._encoder = codec.Encoder(self._handle_of, "argument")
+        self._encoder = codec.Encoder(self._handle_of, "argument", lends=True)
         self._decoder = codec.Decoder(self._revive)
         self._named: dict[str, Any] = {
             name: Named(self, name, name, "object")
@@ -203,7 +203,7 @@ class Conversation:
         # Inside a container, the reference may have had an object in one place and data in another.
         is_whole = not is_data and issubclass(type(value), StudentObject)
         if is_whole and (standing == "object" or kind in self.plan.gives_objects):
-            vars(value)["_standing"] = "object"
+            object.__setattr__(value, "_standing", "object")
         return value
 
     def _callback_argument(self, data: bytes, memo: Memo | None) -> Any:

@@ -1,5 +1,6 @@
 """The `student` that a check receives, and the objects that stay in the student's worker."""
 
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from types import GeneratorType
@@ -53,9 +54,13 @@ class StudentObject:
     def __init__(
         self, conversation: "Conversation", target: str | Handle, kind: str, standing: Standing
     ) -> None:
-        vars(self).update(
-            _conversation=conversation, _target=target, _kind=kind, _standing=standing
-        )
+        fields = {"_conversation": conversation, "_target": target, "_kind": kind}
+        for name, value in (*fields.items(), ("_standing", standing)):
+            object.__setattr__(self, name, value)
+
+    @property
+    def __dict__(self) -> Any:  # type: ignore[override]
+        return _OwnAttributes(self)
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
@@ -85,6 +90,22 @@ class StudentObject:
         if conversation.is_decoding:
             raise TypeError("a value cannot be built out of an object that stays in the worker")
         return conversation.request(self, operation, arguments, keywords)
+
+
+class _OwnAttributes(Mapping[str, Any]):
+    """What `vars` gives for an object in the worker. `monkeypatch` restores what it finds here."""
+
+    def __init__(self, owner: StudentObject) -> None:
+        self._owner = owner
+
+    def __getitem__(self, name: str) -> Any:
+        return self._owner._forward("vars", [name], {})
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._owner._forward("vars", (), {})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Named(

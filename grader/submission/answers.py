@@ -1,83 +1,158 @@
-"""Finds the written answers: each follows a heading "Answer N", in Markdown cells or a file."""
+"""Finds the written answers: each follows a heading "Answer N", in a notebook or a text file."""
 
-import base64
-import mimetypes
-import posixpath
 import re
 from collections.abc import Collection, Iterator
-from urllib.parse import unquote
+from dataclasses import dataclass, field
 
 from ..files import Files
 from ..text import decoded, printable
 from .cells import Cell
+from .images import by_name, with_images
+from .outputs import Part, parts_of
 from .statements import Source
 
 ANSWERS_FILE = "answers.md"
 PLACEHOLDER = "*Write your answer here.*"
+CODE_PLACEHOLDER = "# Write your answer here, and save the notebook with this cell's output."
 LONGEST_ANSWER = 20 * 2**20
 
 _ANSWER = re.compile(
-    r" {0,3}(?:#+[ *_]*|\*\*|__|(?=answer *\d+\W*$))answer *#?(\d{1,4})\b[\s*_:.)#-]*(.*)", re.I
+    r" {0,3}(?:(#+)[ *_]*|\*\*|__|(?=answer *\d+\W*$))answer *#?(\d{1,4})\b[\s*_:.)#-]*(.*)", re.I
 )
-_IMAGE = re.compile(
-    r"""!\[([^\]\n]{0,300})\]\(<?([^)\n>]{1,300})>?\)"""
-    r"""|<img [^>]{0,300}?src=["']([^"']+)["'][^>]{0,300}>"""
-)
+_FENCE = re.compile(r" {0,3}(```|~~~)[^`]*")
+_TASK = re.compile(r"\*\*Task: `.+`\*\*")
+_OUR_CALL = re.compile(r"""\s*(check\(["'][\w.]+["']\)|summary\(\))\s*""")
+_MACRO = re.compile(r"\\((re)?new(command|environment)|def|let|DeclareMathOperator)\b")
 
 
-def find_answers(files: Files, sources: list[Source], headings: Collection[str]) -> dict[int, str]:
-    """Markdown by number, with its images inside. Where files differ, every version is kept."""
-    documents = [[c for c in source.document.cells if not c.is_code] for source in sources]
+@dataclass
+class _Section:
+    """What lies between two lines that each look like the start of an answer, or end one."""
+
+    number: int | None
+    heading: str = ""
+    rank: tuple[bool, ...] = ()
+    """How sure its heading is: whether it has a #, stands alone, and starts a cell."""
+    pieces: list[tuple[Cell, list[str]]] = field(default_factory=list)
+
+    is_written: bool = False
+
+    def add(self, cell: Cell, *lines: str) -> None:
+        self.is_written = self.is_written or bool(_own_text([*lines]).strip())
+        if not self.pieces or self.pieces[-1][0] is not cell:
+            self.pieces.append((cell, []))
+        self.pieces[-1][1].extend(lines)
+
+
+def _own_text(lines: list[str]) -> str:
+    text = "\n".join(lines).replace(PLACEHOLDER, "").replace(CODE_PLACEHOLDER, "")
+    return text.lstrip("\n").rstrip()
+
+
+def find_answers(
+    files: Files, sources: list[Source], endings: Collection[str]
+) -> dict[int, list[Part]]:
+    """By number. Where files differ, every version is kept.
+
+    `endings` are the lines with which the handout goes on after an answer.
+    """
+    documents = [source.document.cells for source in sources]
     documents += [
         [Cell(decoded(content), is_code=False)]
         for path, content in sorted(files.items())
         if path.lower().endswith((".md", ".markdown", "answers.txt", "answers.md.txt"))
     ]
-    images = {posixpath.basename(path).lower(): content for path, content in files.items()}
-    versions: dict[int, dict[str, None]] = {}
+    images, room = by_name(files), dict[int, int]()
+    versions: dict[int, dict[tuple[Part, ...], None]] = {}
     for cells in documents:
-        for number, text in _sections(cells, headings, images):
-            if text := text.replace(PLACEHOLDER, "").strip():
-                versions.setdefault(number, {})[text] = None
+        for section in _answers_among(list(_sections(cells, endings))):
+            if section.number is not None and room.setdefault(section.number, LONGEST_ANSWER) > 0:
+                parts = tuple(_parts(section, images, room[section.number]))
+                room[section.number] -= sum(len(part.text) for part in parts)
+                versions.setdefault(section.number, {})[parts] = None
+    rule = Part("markdown", "---")
     return {
-        n: printable("\n\n---\n\n".join(texts), LONGEST_ANSWER) for n, texts in versions.items()
+        number: [part for parts in found for part in (rule, *parts)][1:]
+        for number, found in versions.items()
     }
 
 
-def _sections(
-    cells: list[Cell], headings: Collection[str], images: Files
-) -> Iterator[tuple[int, str]]:
-    """An answer ends at the next one, or where the handout goes on. Its own headings are kept."""
-    number, lines, size = None, list[str](), 0
+def find_macros(sources: list[Source]) -> list[str]:
+    """The Markdown cells that define LaTeX macros, which any answer may then use."""
+    cells = (cell for source in sources for cell in source.document.cells if not cell.is_code)
+    return [printable(cell.text) for cell in cells if _MACRO.search(cell.text)][:50]
+
+
+def _sections(cells: list[Cell], endings: Collection[str]) -> Iterator[_Section]:
+    section = _Section(None)
     for cell in cells:
-        for line in [*cell.text.splitlines(), ""]:
+        if cell.is_code:
+            if not _OUR_CALL.fullmatch(cell.text):
+                section.add(cell, cell.text)
+            continue
+        lines = cell.text.lstrip("\n").splitlines()
+        fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line)]
+        fenced = {i for ends in zip(fences[::2], fences[1::2], strict=False) for i in range(*ends)}
+        for index, line in enumerate(lines):
             start = _ANSWER.match(line)
-            if start or line.strip() in headings:
-                if number is not None:
-                    yield number, "\n".join(lines)
-                number, lines = (int(start[1]), [start[2]]) if start else (None, [])
-            elif number is not None:
-                for index, part in enumerate(_embedding(line, cell, images)):
-                    if (size := size + len(part)) > 2 * LONGEST_ANSWER:
-                        break
-                    lines[-1:] = [lines[-1] + part] if index else [lines[-1], part]
-    if number is not None:
-        yield number, "\n".join(lines)
+            # Two unclosed fences must not hide the handout's own heading between them.
+            if start and (index not in fenced or line.startswith("#### ")):
+                yield section
+                rank = bool(start[1]), not start[3].strip(), index == 0
+                section = _Section(int(start[2]), line, rank)
+                section.add(cell, start[3])
+            elif line.strip() in endings or _TASK.match(line):
+                yield section
+                section = _Section(None)
+            else:
+                section.add(cell, line)
+    yield section
 
 
-def _embedding(line: str, cell: Cell, images: Files) -> Iterator[str]:
-    """The line in parts, with each image's name replaced by its data."""
-    start = 0
-    for match in _IMAGE.finditer(line):
-        target = unquote((match[2] or match[3]).split(' "')[0])
-        name = posixpath.basename(target.removeprefix("attachment:"))
-        attached = cell.attachments.get(name)
-        if isinstance(attached, dict) and attached:
-            kind, data = next(iter(attached.items()))
-            target = f"data:{kind};base64,{''.join(''.join(map(str, data or '')).split())}"
-        elif name.lower() in images and not target.startswith("data:"):
-            data = base64.b64encode(images[name.lower()]).decode()
-            target = f"data:{mimetypes.guess_type(name)[0]};base64,{data}"
-        yield f"{line[start : match.start()]}![{match[1] or ''}]({target.replace(' ', '%20')})"
-        start = match.end()
-    yield line[start:]
+def _answers_among(sections: list[_Section]) -> list[_Section]:
+    """A line that only mentions another answer stays in the one that it was written in."""
+    surest: dict[int | None, tuple[bool, ...]] = {}
+    for each in (each for each in sections if each.is_written):
+        surest[each.number] = max(each.rank, surest.get(each.number, ()))
+    kept, seen = sections[:1], set[int | None]()
+    for each in sections[1:]:
+        current = kept[-1]
+        if each.number is not None and current.number not in (None, each.number):
+            has_hash, is_alone, starts_cell = each.rank
+            is_outranked = each.rank[:2] < surest.get(each.number, ())[:2]
+            is_in_passing = not (has_hash and is_alone) and not starts_cell and current.is_written
+            is_backwards = each.number < (current.number or 0) and (
+                current.rank[:2] > each.rank[:2] or each.number in seen
+            )
+            if (is_outranked and current.is_written) or (is_in_passing and is_backwards):
+                each.pieces[0][1][0] = each.heading
+                for cell, lines in each.pieces:
+                    current.add(cell, *lines)
+                continue
+        kept.append(each)
+        seen.add(each.number if each.is_written else None)
+    return [each for each in kept if each.is_written]
+
+
+def _parts(section: _Section, images: Files, room: int) -> Iterator[Part]:
+    for part in _unbounded_parts(section, images, room):
+        if (room := room - len(part.text)) < 0:
+            yield Part("notice", f"The answer passes {LONGEST_ANSWER >> 20} MB, and is cut here.")
+            return
+        yield Part(part.kind, printable(part.text, LONGEST_ANSWER))
+
+
+def _unbounded_parts(section: _Section, images: Files, room: int) -> Iterator[Part]:
+    for cell, lines in section.pieces:
+        if not (text := _own_text(lines)):
+            continue
+        if cell.is_code:
+            yield Part("code", text)
+            yield from parts_of(cell.outputs)
+            continue
+        pieces, size = [], 0
+        for piece in with_images(text, cell.attachments, images):
+            pieces.append(piece)
+            if (size := size + len(piece)) > room:  # One large image may be named many times.
+                break
+        yield Part("markdown", "".join(pieces))

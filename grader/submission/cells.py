@@ -26,6 +26,7 @@ class Cell:
     number: int | None = None
     is_code: bool = True
     attachments: dict[str, Any] = field(default_factory=dict)
+    outputs: Any = None
 
 
 @dataclass
@@ -41,6 +42,7 @@ class _StoredCell(msgspec.Struct):
     source: str | list[str] | None = None
     input: str | list[str] | None = None
     attachments: dict[str, Any] | None = None
+    outputs: Any = None
 
 
 class _StoredNotebook(msgspec.Struct):
@@ -78,9 +80,7 @@ def _read_notebook(name: str, content: bytes) -> Document:
         raise Rejected(f"{name} is empty.")
     try:
         # Python's own parser, as in Jupyter: it writes NaN and lone surrogates into outputs.
-        notebook = msgspec.convert(
-            json.loads(content, object_hook=_without_outputs), _StoredNotebook
-        )
+        notebook = msgspec.convert(json.loads(content), _StoredNotebook)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         is_cut = isinstance(error, json.JSONDecodeError) and not error.doc.rstrip().endswith("}")
         cause = "is cut off" if is_cut else f"is not a valid notebook ({error})"
@@ -93,13 +93,10 @@ def _read_notebook(name: str, content: bytes) -> Document:
         text = re.sub(r"\r\n?", "\n", "".join(cell.source or cell.input or ""))
         text = text.encode(errors="replace").decode()
         text = f"# {text}" if cell.cell_type == "heading" else text
-        cells.append(Cell(text, number, cell.cell_type == "code", cell.attachments or {}))
+        cells.append(
+            Cell(text, number, cell.cell_type == "code", cell.attachments or {}, cell.outputs)
+        )
     return Document(cells, is_notebook=True)
-
-
-def _without_outputs(fields: dict[str, Any]) -> dict[str, Any]:
-    fields.pop("outputs", None)
-    return fields
 
 
 def _read_script(name: str, content: bytes) -> Document:

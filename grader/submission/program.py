@@ -23,6 +23,8 @@ from .places import Place, place_of
 from .statements import Setting, Source, Statement
 from .syntax import changes, names_bound_by
 
+MOST_PIECES = 6
+
 
 @dataclass(frozen=True)
 class Absence:
@@ -147,6 +149,28 @@ class Program:
             return None
         method = _methods_of(statement).get(question.partition(".")[2])
         return replace(statement.location, line=method.lineno) if method else statement.location
+
+    def code_of(self, question: str) -> list[tuple[protocol.Location, int]]:
+        """Where each piece of the answer starts, and its last line. Helpers come after it."""
+        name, _, method = question.partition(".")
+        is_variable, home = self._kit.kinds[question] == "variable", self._homes.sources.get(name)
+        own = self._binders(name)[0 if is_variable else -1 :][:MOST_PIECES]
+        pieces = [(each, _methods_of(each).get(method) or each.node) for each in own]
+        nodes = (node for _, top in pieces if top for node in ast.walk(top))
+        used = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+        helpers = (home.binders.get(e, [])[-1:] for e in used if home and e not in self._subjects)
+        pieces += [
+            (each, each.node)
+            for found in helpers
+            for each in found
+            if isinstance(each.node, ast.FunctionDef) and each not in own
+        ]
+        return [
+            (replace(each.location, line=node.lineno), node.end_lineno or node.lineno)
+            if node
+            else (each.location, each.location.line)
+            for each, node in pieces[:MOST_PIECES]
+        ]
 
     def place(self, question: str) -> Place | None:
         """Where the work on it ends. None where nothing binds its name."""

@@ -50,7 +50,7 @@ class Answering:
             REFERENCE, lambda name: not (is_library(name) or is_supplied(name)), is_supplied
         )
         self._decode = codec.Decoder(self._revive).decode
-        self._encoder = codec.Encoder(self._lender.lend, "result", classes)
+        self._encoder = codec.Encoder(self._lender.lend, "result", classes, lends=True)
         self._repeats: dict[int, Repeats] = {}
 
     def answer(self, request: Serve) -> Reply:

@@ -7,7 +7,7 @@ arrives as the nearest of them, and any other object stays behind a handle.
 import contextlib
 import numbers
 from collections import UserList
-from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, MutableSequence, Sequence, Set
 from typing import Any
 
 import msgspec
@@ -25,6 +25,7 @@ LARGEST_VALUE = 8 * 2**20
 _LARGEST_EXPANSION = 8 * LARGEST_VALUE
 # Objects are numbered from here on where the numbers mean nothing outside one value.
 _WITHIN_ONE_VALUE = 2**40
+_METHODS_OF_A_MAPPING = 20
 
 _ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT, _NUMBERED, _AGAIN, _VIEW, _COPY = range(10)
 _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
@@ -82,8 +83,14 @@ class Encoder:
         keep: Keeper = _refuse,
         role: Role = "state",
         classes: Collection[str] = (),
+        *,
+        lends: bool = False,
     ) -> None:
-        """`keep` is given each object that cannot cross, and each instance of `classes`."""
+        """`keep` is given each object that cannot cross, and each instance of `classes`.
+
+        Where it `lends` to student code, so is each container that has methods of its own.
+        """
+        self._lends = lends
         self._keep, self._role, self._classes = keep, role, frozenset(classes)
         self._serialise = msgspec.msgpack.Encoder(enc_hook=self._foreign).encode
         self._memo: Memo | None = None
@@ -183,11 +190,20 @@ class Encoder:
         fields = getattr(kind, "_fields", None) or getattr(kind, "__match_args__", None)
         if isinstance(value, tuple) and fields and len(fields) == len(value):
             return self._built("named tuple", [kind.__name__, fields, list(value)], leaves)
+        if isinstance(value, Mapping | Set | MutableSequence) and self._needs_its_methods(kind):
+            return flatten(self._keep(value), leaves)
         if base:
             # It loses its own methods, __eq__ among them.
             plain = str.__str__(value) if base is str else converted(value, base)
             return self._built("subclass", [kind.__name__, plain], leaves)
         return flatten(_nearest(value, self._keep), leaves)
+
+    def _needs_its_methods(self, kind: type) -> bool:
+        """A library's table may call itself a mapping, and yet be far more than a dict."""
+        own = (each for each in kind.__mro__ if not libraries.is_standard(str(each.__module__)))
+        count = len({name for each in own for name in vars(each) if name[:1] != "_"})
+        is_table = count > _METHODS_OF_A_MAPPING and not issubclass(kind, dict | list | set)
+        return count > 0 if self._lends else is_table and libraries.is_library(kind.__module__)
 
     def _built(self, builder: str, parts: list[Any], leaves: frozenset[type]) -> Ext:
         return Ext(_BUILT, self._serialise([builder, *(self._flatten(p, leaves) for p in parts)]))

@@ -159,6 +159,8 @@ class Executor:
         if operation:
             if operation == "bases":
                 return class_names(subject)
+            if operation == "vars":
+                return vars(subject)[arguments[0]] if arguments else list(vars(subject))
             return subject if operation == "value" else apply(subject, operation, arguments, {})
         if self.call:
             return self.call(subject, *arguments, **keywords)

@@ -1,0 +1,62 @@
+// The keyboard, and the points of a mark as its rubric items are ticked.
+import { keepDraft } from "./drafts.js";
+import { isReady, undo } from "./saving.js";
+
+const follow = (link) => () => document.querySelector(link)?.click();
+const keys = { u: undo, j: follow("#next"), k: follow("#previous") };
+const mark = document.querySelector("#mark");
+
+if (mark) {
+  const boxes = [...mark.querySelectorAll("input[name=item]")];
+  const { points, text, alike } = mark.elements;
+  const full = Number(points.dataset.full);
+  const bounded = (score) => +Math.min(full, Math.max(0, score)).toFixed(4);
+  const cost = (box) => Number(box.dataset.points);
+  const showScore = () => {
+    const ticked = boxes.filter((box) => box.checked);
+    const left = ticked.reduce((score, box) => score - cost(box), full);
+    points.placeholder = ticked.length ? bounded(left) : "";
+  };
+  const give = (score) => {
+    if (!isReady()) return;
+    boxes.forEach((box) => (box.checked &&= score !== full));
+    points.value = score;
+    mark.requestSubmit();
+  };
+  Object.assign(keys, {
+    f: () => give(full),
+    z: () => give(0),
+    p: () => points.select(),
+    c: () => text.focus(),
+    a: () => alike?.click(),
+    Enter: () => mark.requestSubmit(),
+  });
+  boxes.forEach((box, index) => {
+    keys[index + 1] = () => box.click();
+    box.addEventListener("change", () => {
+      const typed = parseFloat(points.value.replace(",", "."));
+      if (!isNaN(typed)) points.value = bounded(typed + (box.checked ? -cost(box) : cost(box)));
+      showScore();
+      keepDraft(mark);
+    });
+  });
+  text.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    if (!event.repeat) mark.requestSubmit();
+  });
+  showScore();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") return event.target.blur();
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
+  const isPressing = event.key === "Enter" && event.target.matches("a, button, summary");
+  const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
+  const isModified = event.ctrlKey || event.metaKey || event.altKey;
+  const action = isUndo ? undo : !isModified && keys[event.key];
+  // A held key must not mark one student after another.
+  if (isTyping || isPressing || event.repeat || !action) return;
+  event.preventDefault();
+  action();
+});
