@@ -6,6 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from grader.grade.work import work_of
+from grader.report.answers.formulas import Formula
+from grader.report.answers.maths import Typesetter
 from grader.report.answers.pages import answers_as_html
 from grader.submission.outputs import Part
 from grader.submission.program import Program
@@ -79,6 +81,8 @@ def test_an_answer_runs_from_its_heading_to_where_the_handout_goes_on(kit, headi
         ("# Answer 1\na\n## Answer 2 has more\nb\n# Answer 2\nc", {1: "a\n## Answer 2 has more\nb", 2: "c"}),
         ("**Answer 1** a\n**Answer 2** b\n**Answer 1** said so", {1: "a", 2: "b\n**Answer 1** said so"}),
         ("# Answer 1\n# Answer 2\n**Answer 1:** a\n**Answer 2:** b", {1: "a", 2: "b"}),
+        ("# Answer 1\na\n**Answer 2** shows it\n# Answer 2", {1: "a\n**Answer 2** shows it"}),
+        ("# Answer 1: -0.5\n# Answer 2 .25\n# __Answer 3__ - x", {1: "-0.5", 2: ".25", 3: "x"}),
         ("# Answer 2\nb\n# Answer 1\na", {1: "a", 2: "b"}),
         ("**Answer 2** b\n**Answer 1** a", {1: "a", 2: "b"}),
         ("# Answer 1\n```\n# Answer 2\n```", {1: "```\n# Answer 2\n```"}),
@@ -162,6 +166,9 @@ HOSTILE = [
     rf'$\mmlToken{{mi}}[href="{LOUD}",style="fill:url({LOUD})"]{{x}} \text{{</svg><script>alert(1)</script>}}$',
     rf'$\unicode[.8,0,x"onload="alert(1)]{{x22D6}} \color{{url({LOUD})}}{{x}} \require{{{LOUD}}}$',
     r"$\def\a{\a\a}\a$ $" + "{" * 3000 + "}" * 3000 + "$",
+    '<div style="color:$;position:fixed;inset:0;$">x</div>',
+    "<div>\nSee <![plot](p.png)\n</div>",
+    r"$\unicode{xD835}$",
     "<div>" * 3000 + "$x$",
 ]
 
@@ -210,3 +217,36 @@ def test_a_question_can_ask_for_code_or_a_plot(starter, tmp_path):
     assert "[START, *words, END]" in BeautifulSoup(bo, "html.parser").get_text()
     assert (PIXEL in ada, "none was saved" in ada, "none was saved" in bo) == (True, False, True)
     assert "No answer was found" in cy
+
+
+def test_typesetting_does_not_wear_out_over_a_large_class():
+    formula = Formula("$x$", "x", False)
+    assert all("<use" in Typesetter().html(formula) for _ in range(1000))
+
+
+def test_only_what_is_surely_the_same_is_marked_together(starter, tmp_path):
+    week = Week(tmp_path / "week", starter)
+    cli("template", cwd=week.folder)
+    loop = "#### Answer 1\n```\nfor x in y:\n    f(x)\n{}return\n```"
+    works = {
+        "blank.py": RIGHT,
+        "untouched.ipynb": next(week.folder.glob("student_template/*.ipynb")).read_text(),
+        "misplaced.ipynb": notebook(RIGHT, markdown("### Question 1\nBecause.")),
+        "photo/hw.py": RIGHT,
+        "photo/answer1.png": base64.b64decode(PIXEL),
+        **{
+            f"{name}.ipynb": notebook(RIGHT, markdown(loop.format(indent)))
+            for name, indent in [("in", "    "), ("in2", "    "), ("out", "")]
+        },
+    }
+    week.grade("--class", write(week.folder / "class", works))
+    with week.review() as page:
+        pages = {
+            name: page.get(f"/answers/1/{name}") for name in ("blank", "in", "misplaced", "photo")
+        }
+    alike = {
+        k: [e["value"] for e in BeautifulSoup(v, "html.parser").select("[name=alike]")]
+        for k, v in pages.items()
+    }
+    assert alike == {"blank": ["untouched"], "in": ["in2"], "misplaced": [], "photo": []}
+    assert ("Because." in pages["misplaced"], "answer1.png" in pages["photo"]) == (True, True)

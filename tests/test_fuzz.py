@@ -133,4 +133,4 @@ def test_a_damaged_file_is_read_or_rejected(kit, name, content):
     with contextlib.suppress(Rejected):
         program = Program({f"s/{name}": content}, kit)
         assert not program.is_written("softmax")
-        assert find_answers({}, program.sources, []) == {}
+        assert find_answers({}, program.sources, "").by_number == {}

@@ -73,8 +73,7 @@ def test_a_price_spares_an_override_and_waits_to_be_confirmed_for_a_latecomer(we
     hand_in(week, ada=NO_END, bo=ALSO_NO_END, cy=NO_END, di=NO_END)
     with week.review() as page:
         page.override("cy", "pad_sentence", 0.25)
-        ticked = BeautifulSoup(page.get(PRICES), "html.parser").select("[name=member][checked]")
-        assert sorted(each["value"] for each in ticked) == ["ada", "bo", "di"]
+        assert ticked(page) == ["ada", "bo", "di"]
         price(page, 1, "ada", "bo")
         page.override("bo", "pad_sentence", 2)
         stale = page.form(PRICES, ".card form")
@@ -98,6 +97,29 @@ def test_a_price_spares_an_override_and_waits_to_be_confirmed_for_a_latecomer(we
         }
         page.submit(PRICES, 'form:-soup-contains("Withdraw the price")', {})
     assert padding(week) == {"ada": "2", "bo": "2", "cy": "0.25", "di": "0", "ed": "0", "flo": "0"}
+
+
+def ticked(page):
+    return sorted(
+        e["value"]
+        for e in BeautifulSoup(page.get(PRICES), "html.parser").select("[name=member][checked]")
+    )
+
+
+def test_a_price_outlasts_a_reworded_hint_and_spares_an_override_that_is_held(week):
+    hand_in(week, ada=NO_END, bo=NO_END)
+    with week.review() as page:
+        price(page, 1, "ada", "bo")
+        page.override("bo", "pad_sentence", 1.75)
+    [catalogue] = week.folder.glob("assignment/mistakes/bi*.py")
+    catalogue.write_text(changed(catalogue.read_text(), "marker too", "marker as well"))
+    hand_in(week, bo=NO_END + "x = 1", cy=ALSO_NO_END)
+    assert padding(week) == {"ada": "1", "bo": "", "cy": ""}
+    with week.review() as page:
+        assert ticked(page) == ["ada", "cy"]
+        price(page, 1, "ada", "cy")
+        page.press("Keep it", "bo")
+    assert padding(week) == {"ada": "1", "bo": "1.75", "cy": "1"}
 
 
 def accounts(path):

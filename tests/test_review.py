@@ -123,6 +123,31 @@ def test_what_is_typed_outlasts_a_new_item_a_move_and_a_mistyped_number(folder, 
         expect(page.get_by_text("It is not saved yet")).to_have_count(0)
 
 
+def test_a_draft_outlasts_a_save_in_another_tab_and_a_restart(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        with page.expect_popup() as opened:
+            page.evaluate("open(location.href)")
+        ready(opened.value)
+        type_mark(page, comment="Half written")
+        press(opened.value, "f")
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        expect(page.get_by_label("Comment")).to_have_value("Half written")
+
+
+def test_unticking_an_item_gives_back_only_what_it_took(folder, page):
+    with reviewing(folder) as address:
+        visit(page, address, "answers/1/ada")
+        add_item(page, "Wrong", "1.5")
+        add_item(page, "Vague", "1")
+        for key in "fk":
+            press(page, key)
+        page.keyboard.type("122")
+        press(page, "Enter")
+    assert marks(folder, "ada") == ["0.5"]
+
+
 def test_a_second_tab_loses_nobodys_comment(folder, page, browser):
     with reviewing(folder) as address:
         tabs = page, browser.new_page(), browser.new_page()

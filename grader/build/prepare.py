@@ -1,7 +1,6 @@
 """The first stage of a build: looks the assignment over, and runs its hidden/prepare.py."""
 
 import random
-import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -59,15 +58,9 @@ def prepare(kit: Kit, version: str) -> None:
             "/has hidden checks": any((kit.folder / "hidden").rglob("test_*.py")),
             "/format": KIT_FORMAT,
             "/version": version,
-            "/answer endings": _answer_endings(handout) if handout.exists() else [],
+            "/handout": handout.read_text("utf-8-sig") if handout.exists() else "",
         },
     )
-
-
-def _answer_endings(handout: Path) -> list[str]:
-    text = handout.read_text("utf-8-sig")
-    headings = re.findall(r"(?m)^#.*\S", text)
-    return headings + re.findall(r"<!-- *answer: *\d+ *-->\s+(?!```|<!--)(\S.{15,}\S)", text)
 
 
 def _prepared_data(kit: Kit) -> Prepared:

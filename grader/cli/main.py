@@ -115,7 +115,9 @@ def parser() -> argparse.ArgumentParser:
     review = command("review", "mark written answers and override scores, on a local page")
     review.add_argument("folder", type=Path, metavar="DIR", help="the --out folder of grade")
     review.add_argument("--name", help="yours, for the log (default: your login)")
-    review.add_argument("--port", type=int, default=0, help="default: any that is free")
+    review.add_argument(
+        "--port", type=int, default=0, help="default: one that depends on the folder"
+    )
 
     export = command("export", "write the grade sheets, the report and the feedback pages again")
     export.add_argument("folder", type=Path, metavar="DIR", help="the --out folder of grade")

@@ -20,7 +20,7 @@ from .summaries import MISSING, Summaries, Summary
 TIMES = "submitted", "due", "waiver"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grade:
     config: Config
     student: Student
@@ -30,6 +30,8 @@ class Grade:
     written: list[Judgement]
     overrides: dict[str, Judgement]
     """Of every automatic question that has had one."""
+    groups: dict[str, str]
+    """For each question that it fails in a way that others may share: which way."""
     prices: dict[str, Judgement]
     """For each question whose mistake staff have priced, for the group that this work is in."""
     times: dict[str, Judgement]
@@ -59,7 +61,7 @@ class Grade:
         """It joined a group after that was priced, and nobody has said if the price is its too."""
         if name not in self.prices or (override := self.override_of(name)).entry:
             return False
-        group = self.summary.losses[name].group
+        group = self.groups[name]
         return not any(
             each.group == group and not basis.changed(each.basis, override.basis)
             for each in override.standing
@@ -163,6 +165,7 @@ class Gradebook:
         self.members: dict[str, list[Student]] = {}
         for student in book.students:
             self.members.setdefault(student.work, []).append(student)
+        self._priced_as = self._follow_prices()
 
     def extend(self, entries: list[Entry]) -> None:
         """Takes in later decisions."""
@@ -174,6 +177,22 @@ class Gradebook:
                 self.book.renamed.get(entry.subject, entry.subject), ()
             ):
                 self._known.pop(student.key, None)
+        if (priced_as := self._follow_prices()) != self._priced_as:
+            self._priced_as = priced_as
+            self._known.clear()
+
+    def _follow_prices(self) -> dict[tuple[str, str], str]:
+        """New inputs or a reworded hint give a group another key. Its members tell the old one."""
+        found = {}
+        for entry in self.marks.in_groups():
+            name, members = entry.question, self.members.get(entry.subject)
+            summary = self.summary_of(members[0]) if members else MISSING
+            loss = summary.losses.get(name)
+            if loss and loss.group and loss.group != entry.group:
+                is_same = entry.basis == basis.of_override(self.config, name, summary)
+                if is_same and not self.price(name, loss.group).entry:
+                    found[name, loss.group] = entry.group
+        return found
 
     def summary_of(self, student: Student) -> Summary:
         if not (name := student.submission):
@@ -211,6 +230,11 @@ class Gradebook:
         doubts = (upload.doubts if upload else {}) | summary.doubts
         for member in members:
             doubts |= member.doubts
+        groups = {
+            name: self._priced_as.get((name, loss.group), loss.group)
+            for name, loss in summary.losses.items()
+            if loss.group
+        }
         parts = (
             config,
             student,
@@ -223,11 +247,8 @@ class Gradebook:
                 for name in self.marks.questions("override", work)
                 if name in config.questions
             },
-            {
-                name: price
-                for name, loss in summary.losses.items()
-                if loss.group and (price := self.price(name, loss.group)).entry
-            },
+            groups,
+            {name: price for name in groups if (price := self.price(name, groups[name])).entry},
             {
                 name: decided("lateness", name, now)
                 for name, now in zip(TIMES, (timed, {}, timed), strict=True)

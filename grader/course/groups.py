@@ -48,9 +48,10 @@ def groups_of(grades: list[Grade]) -> dict[str, list[Group]]:
     """Each question's groups, largest first. Questions come in the handout's order."""
     found: dict[str, dict[tuple[str | None, str], list[Grade]]] = {}
     for grade in by_submission(grades):
-        for question, loss in grade.summary.losses.items():
-            alone = "" if loss.group else grade.student.work
-            found.setdefault(question, {}).setdefault((loss.group, alone), []).append(grade)
+        for question in grade.summary.losses:
+            key = grade.groups.get(question)
+            alone = "" if key else grade.student.work
+            found.setdefault(question, {}).setdefault((key, alone), []).append(grade)
     return {
         question: sorted(
             (Group(question, key, members) for (key, _), members in found[question].items()),

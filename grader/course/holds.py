@@ -96,9 +96,11 @@ def _outdated(name: str, judgement: Judgement) -> Iterator[Hold]:
             keep = entry.again(**renewed, points=scaled)
         settlements = {"Keep it, in proportion" if basis.POINTS in changed else "Keep it": keep}
         if entry.kind != "mark":
-            settlements["Withdraw it"] = entry.withdrawal(**renewed)
+            settlements = {"Withdraw it": entry.withdrawal(**renewed), **settlements}
         given = f" ({points(decided)})" if decided is not None else ""
         message = f"{name}{given}: {listed(changed)} changed since {entry.who} decided it."
+        if basis.SCORE in changed and judgement.basis[basis.SCORE]:
+            message += f" The checks now give {judgement.basis[basis.SCORE]}."
         if basis.DOUBTS in changed:
             message += f" {judgement.basis[basis.DOUBTS]}"
         remedy = f"Keep it or decide it again {ON_THE_PAGE}."
@@ -147,7 +149,7 @@ def _about_questions(grade: "Grade") -> Iterator[Hold]:
 
 def at_price(grade: "Grade", name: str, score: float | None, comment: str = "") -> Decision:
     """Gives this work its group's price or, without a score, leaves it out of that."""
-    fields = {"points": score, "text": comment, "group": grade.summary.losses[name].group or ""}
+    fields = {"points": score, "text": comment, "group": grade.groups.get(name, "")}
     override = grade.override_of(name)
     return _decision(grade, "override", name, override, is_withdrawn=score is None, **fields)
 

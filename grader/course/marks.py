@@ -101,6 +101,10 @@ class Marks:
         """The standing entries that decide the same thing as this one."""
         return self.standing(entry.kind, entry.subject, entry.question, entry.people)
 
+    def in_groups(self) -> list[Entry]:
+        """The standing overrides that give a group's price, or decline it."""
+        return [each for each in self.log if each.group and each.id not in self._replaced]
+
     def questions(self, kind: Kind, subject: str) -> list[str]:
         """Those that have ever had a decision of this kind."""
         return list(self._entries.get((kind, subject), ()))

@@ -1,6 +1,7 @@
 """The little of each result that class-wide pages need, so that thousands fit in memory."""
 
 import hashlib
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,7 +42,10 @@ class Summary:
     flags: list[Flag] = field(default_factory=list)
     measures: dict[str, float] = field(default_factory=dict)
     answers: dict[int, str] = field(default_factory=dict)
-    """A fingerprint of each written answer."""
+    """A fingerprint of each written answer's words."""
+    exact_answers: dict[int, str] = field(default_factory=dict)
+    """The same with its layout, which matters in code."""
+    may_answer_elsewhere: bool = False
     code: str = ""
     move: str | None = None
 
@@ -70,13 +74,14 @@ class Summaries:
         return Summary("pending", message)
 
     def _read(self, name: str) -> Summary | None:
-        folder = self._out / name
-        try:
-            stamp = tuple((folder / each).stat().st_mtime_ns for each in (RESULT_FILE, WORK_FILE))
+        try:  # Every page asks this of every student, and pathlib would triple the time.
+            stamp = tuple(
+                os.stat(f"{self._out}/{name}/{e}").st_mtime_ns for e in (RESULT_FILE, WORK_FILE)
+            )
         except FileNotFoundError:
             return None
         if not (known := self._known.get(name)) or known.stamp != stamp:
-            result, work = readable_result(folder), readable_work(folder)
+            result, work = readable_result(folder := self._out / name), readable_work(folder)
             self._known[name] = _summarise(folder, result, work, stamp) if result and work else None
         return self._known[name]
 
@@ -115,6 +120,8 @@ def _summarise(folder: Path, result: Result, work: Work, stamp: tuple[int, ...])
             number: _digest(" ".join(w for part in work.answer(number) for w in part.text.split()))
             for number in work.answers
         },
+        exact_answers={n: _digest(repr([work.answer(n), work.macros])) for n in work.answers},
+        may_answer_elsewhere=bool(work.stray or work.other_files),
         code=_digest("".join(listing.text for listing in work.code)),
         move=last_move(folder, result),
     )

@@ -15,7 +15,7 @@ def group_of(verdicts: list[Verdict], explanation: Explanation) -> str | None:
     None for an exception or a timeout that the catalogue lacks: unlike mistakes share those.
     """
     failing = [verdict for verdict in verdicts if not verdict.passed]
-    outcomes = [(each.check.key, each.check.title, each.outcome, each.credit) for each in failing]
+    outcomes = [(each.check.key, each.outcome, each.credit) for each in failing]
     if any(each.outcome in ("timeout", "missing") or each.barred for each in failing):
         return None
     if explanation.is_catalogued:

@@ -1,5 +1,6 @@
 """work.json: the student's code and written answers, kept beside the result for people to read."""
 
+import posixpath
 import re
 import textwrap
 from pathlib import Path
@@ -14,9 +15,12 @@ from ..submission.answers import find_answers, find_macros
 from ..submission.outputs import Part
 from ..submission.program import Program
 from ..submission.statements import Source
-from ..text import printable
+from ..text import one_line, printable
 
 WORK_FILE = "work.json"
+_MAY_HOLD_AN_ANSWER = re.compile(
+    r"(?<!requirements)(?<!-notebook)\.(txt|tex|png|jpe?g|heic|webp|svg)$", re.I
+)
 
 
 class Listing(msgspec.Struct):
@@ -39,6 +43,9 @@ class Work(msgspec.Struct):
     answers: dict[int, list[Part] | str] = {}
     """In format 1, each is one piece of Markdown."""
     macros: list[str] = []
+    stray: str = ""
+    """Prose that is in no answer. Like `other_files`, it may hold one that seems to be missing."""
+    other_files: list[str] = []
     extents: dict[str, list[tuple[Location, int]]] = {}
     """For each question: where each piece of its code starts, and its last line."""
 
@@ -84,8 +91,11 @@ def listings(sources: list[Source]) -> list[Listing]:
 
 def work_of(kit: Kit, files: Files, program: Program) -> Work:
     extents = {name: program.code_of(name) for name in kit.config.questions}
-    work = Work(listings(program.sources), {}, find_macros(program.sources), extents)
-    found = find_answers(files, program.sources, kit.answer_endings)
+    work = Work(listings(program.sources), {}, find_macros(program.sources), extents=extents)
+    found, work.stray = find_answers(files, program.sources, kit.handout)
+    given = {posixpath.basename(name) for name in kit.supplied}
+    names = (posixpath.basename(path) for path in files if _MAY_HOLD_AN_ANSWER.search(path))
+    work.other_files = [one_line(name) for name in names if name not in given][:50]
     for number, asked in enumerate(kit.config.written, 1):
         excerpts = (
             e for name in asked.code_of if program.is_written(name) for e in work.excerpts(name)

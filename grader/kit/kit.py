@@ -193,10 +193,9 @@ class Kit:
         return list(dict.fromkeys(map(subject_of, self.questions_of("class", "method"))))
 
     @property
-    def answer_endings(self) -> list[str]:
-        """The handout's headings, and each line with which it goes on after an answer."""
-        lines: list[str] = self.store("public", "data")["/answer endings"]
-        return lines
+    def handout(self) -> str:
+        """Its lines tell where a written answer ends, and which prose is not the student's."""
+        return str(self.store("public", "data")["/handout"])
 
     @cached_property
     def reference_files(self) -> Files:

@@ -42,12 +42,15 @@ def _by_staff(lines: list[Line], override: Judgement) -> list[Line]:
 
 
 def of_mark(mark: Judgement, worth: float) -> list[Line]:
-    """A mark that was given as a number alone keeps its rubric items, at no cost each."""
+    """Items that did not set the points, such as those of a colleague who agreed, cost nothing."""
     if mark.points is None or mark.entry is None:
         return []
     is_by_rubric = mark.entry.points is None
-    lines = [Line("Worth", worth)]
-    lines += [Line(item.text, -(item.points or 0) if is_by_rubric else None) for item in mark.items]
+    lines, counted_items = [Line("Worth", worth)], mark.entry.items if is_by_rubric else []
+    lines += [
+        Line(item.text, -(item.points or 0) if item.subject in counted_items else None)
+        for item in mark.items
+    ]
     if is_by_rubric and not mark.entry.adjustment:
         rest = _up_to(lines, "A mark does not go below 0", mark.points)
     else:

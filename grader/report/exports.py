@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ..files import Files, fingerprint, read_tree, write_atomically
 from ..grade.record import as_json
 from ..grade.work import read_work
 from ..submission.files import RESULTS_MARK
+from ..tuning import core_count
 from .archives import ARCHIVES, write_archive
 from .pages import feedback_page, report_page
 from .sheets import canvas_sheet, grades_sheet, moodle_sheet
@@ -25,6 +27,7 @@ SHEETS = {"grades.csv": grades_sheet, "canvas.csv": canvas_sheet, "moodle.csv": 
 REPORT_FILE = "report.html"
 OUT_OF_DATE = " IS OUT OF DATE.txt"
 _MADE = ".made.json"
+_MOST_THREADS = 4
 
 
 def _lock(out: Path) -> FileLock:
@@ -109,14 +112,21 @@ def _pages_version() -> str:
 
 def _write_feedback(gradebook: Gradebook, grades: list[Grade]) -> list[str]:
     folder, before, made = gradebook.out / "feedback", _made(gradebook.out), {}
-    settings, problems = msgspec.json.encode([gradebook.config, _pages_version()]), list[str]()
+    settings, outdated = msgspec.json.encode([gradebook.config, _pages_version()]), {}
     for grade in (g for g in grades if g.summary.status != "pending"):
         work, path = grade.student.work, folder / f"{grade.student.key}.html"
         made[path.name] = work, fingerprint({"grade": msgspec.json.encode(grade), "": settings})
-        if before.get(path.name) == made[path.name] and path.exists() and path.stat().st_size:
-            continue
-        if failed := _put(path, feedback_page(gradebook, grade)):
-            made[path.name], problems = (work, ""), problems + failed
+        if before.get(path.name) != made[path.name] or not (path.exists() and path.stat().st_size):
+            outdated[path] = grade
+
+    def write(path: Path) -> list[str]:
+        if failed := _put(path, feedback_page(gradebook, outdated[path])):
+            made[path.name] = outdated[path].student.work, ""
+        return failed
+
+    # Typesetting takes most of the time, and lets other threads run.
+    with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as threads:
+        problems = [problem for failed in threads.map(write, outdated) for problem in failed]
     for path in folder.glob("*.html"):
         if path.name not in made:
             problems += _put(path, None)

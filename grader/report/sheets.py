@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from weakref import WeakKeyDictionary
 
 from ..course.book import Book
 from ..course.grades import Grade
@@ -15,6 +16,8 @@ Cell = str | float | None
 _CANVAS_IDS = {"sisuserid": "SIS User ID", "sisloginid": "SIS Login ID"}
 # Students write these, and Moodle does not read them back.
 _STUDENTS_OWN_TEXT = "fullname", "firstname", "lastname", "surname", "onlinetext"
+# The sheet is written after every mark, and a mark changes one line.
+_lines = WeakKeyDictionary[Grade, str]()
 
 
 def _inert(cell: Cell) -> Cell:
@@ -55,9 +58,10 @@ def grades_sheet(book: Book, grades: list[Grade]) -> str:
             "held": " ".join(dict.fromkeys(f"{hold.cause}. {hold.remedy}" for hold in grade.holds)),
         }
 
-    rows = [row(grade) for grade in grades]
-    header = list(rows[0]) if rows else ["student", "id", "score"]
-    return _as_csv([header, *(map(_inert, each.values()) for each in rows)])
+    for grade in (each for each in grades if each not in _lines):
+        _lines[grade] = _as_csv([map(_inert, row(grade).values())])
+    header = list(row(grades[0])) if grades else ["student", "id", "score"]
+    return _as_csv([header]) + "".join(_lines[grade] for grade in grades)
 
 
 def _is_for_canvas(book: Book) -> bool:

@@ -36,11 +36,15 @@ def _documents(grade: Grade) -> list[str]:
 
 
 def _alike(grade: Grade, number: int, queue: list[Grade]) -> list[Grade]:
-    """The unmarked answers that are the same as this one. A document may hold more of one."""
-    answer = grade.summary.answers.get(number)
-    same = (each for each in queue if each.summary.answers.get(number) == answer)
+    """The unmarked answers that are surely the same as this one, and so can be marked unseen."""
+
+    def is_all_shown(each: Grade) -> bool:
+        return not (_documents(each) or (answer is None and each.summary.may_answer_elsewhere))
+
+    answer = grade.summary.exact_answers.get(number)
+    same = (each for each in queue if each.summary.exact_answers.get(number) == answer)
     unmarked = (each for each in same if each is not grade and not each.written[number - 1].entry)
-    return [] if _documents(grade) else [each for each in unmarked if not _documents(each)]
+    return list(filter(is_all_shown, unmarked)) if is_all_shown(grade) else []
 
 
 @answers.get("")
@@ -71,7 +75,8 @@ def answer(number: int, work: str) -> str:
         full=full,
         html=answers_as_html(gradebook.out / work, written).get(number),
         lacks_plot=lacks_plot(gradebook.config.written[number - 1], written.answer(number)),
-        documents=_documents(grade),
+        documents=_documents(grade) + ([] if written.answer(number) else written.other_files),
+        stray=written.stray,
         mark=grade.written[number - 1],
         rubric=gradebook.marks.rubric(question),
         alike=_alike(grade, number, queue),
@@ -111,13 +116,16 @@ def _mark_of(grade: Grade, number: int) -> Decision:
     if (given := forms.given_points(full)) is None and not items:
         refuse("Give points, or tick a rubric item.")
     costs = [rubric[item][-1].points or 0 for item in items]
+    by_rubric = add_up([full, *(-cost for cost in costs)])
     return Decision(
         kind="mark",
         subject=grade.student.work,
         question=question,
         points=None if items else given,
         items=items,
-        adjustment=add_up([given, -full, *costs]) if items and given is not None else 0.0,
+        adjustment=0.0
+        if not items or given in (None, max(0, by_rubric))
+        else add_up([given or 0, -by_rubric]),
         text=forms.given_text(),
         basis=judged.basis,
         replaces=judged.replaces,

@@ -25,10 +25,8 @@ def withdraw() -> Response:
     said = _NAMES.get(latest.kind, f"Withdrew the decision on {latest.question}")
     said += f" ({in_words(latest)})"
     if latest.kind == "price":
-        given = [
-            e for e in marks.log if e.group == latest.subject and e.question == latest.question
-        ]
-        decisions += [e.withdrawal(group="") for e in given if e in marks.beside(e)]
+        given = (e for e in marks.in_groups() if e.question == latest.question)
+        decisions += [e.withdrawal(group="") for e in given if e.group == latest.subject]
         said += f", from {counted(len(decisions) - 1, 'submission')}"
     return save(decisions, f"{said}.")
 

@@ -1,8 +1,10 @@
 """Finds the written answers: each follows a heading "Answer N", in a notebook or a text file."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..files import Files
 from ..text import decoded, printable
@@ -16,12 +18,19 @@ PLACEHOLDER = "*Write your answer here.*"
 CODE_PLACEHOLDER = "# Write your answer here, and save the notebook with this cell's output."
 LONGEST_ANSWER = 20 * 2**20
 
+# The punctuation after the number is dropped, but not the sign of -0.5 or the point of .25.
 _ANSWER = re.compile(
-    r" {0,3}(?:(#+)[ *_]*|\*\*|__|(?=answer *\d+\W*$))answer *#?(\d{1,4})\b[\s*_:.)#-]*(.*)", re.I
+    r" {0,3}(?:(#+)[ *_]*|\*\*|__|(?=answer *\d+\W*$))answer *#?(\d{1,4})(?![^\W_])"
+    r"[*_]* *(?:[:)]|[.-](?=[\s*_]|$))?(?:\*\*|[*_]+(?=\s|$))?\s*(?:#+$)?(.*)",
+    re.IGNORECASE,
 )
 _FENCE = re.compile(r" {0,3}(```|~~~)[^`]*")
 _TASK = re.compile(r"\*\*Task: `.+`\*\*")
 _OUR_CALL = re.compile(r"""\s*(check\(["'][\w.]+["']\)|summary\(\))\s*""")
+_RUBRIC = re.compile(r"\| (question|---|`[\w.]+`|Answer \d+: .*) \|[^|]*\|")
+_AFTER_AN_ANSWER = re.compile(r"<!-- *answer: *\d+ *-->\s+(?!```|<!--)(\S.{15,}\S)")
+_HANDED_OUT = "readme.md", "handout.md"
+_LONGEST_TEXT_FILE, _LONGEST_STRAY = 200_000, 20_000
 _MACRO = re.compile(r"\\((re)?new(command|environment)|def|let|DeclareMathOperator)\b")
 
 
@@ -43,38 +52,58 @@ class _Section:
             self.pieces.append((cell, []))
         self.pieces[-1][1].extend(lines)
 
+    @property
+    def prose(self) -> list[str]:
+        return [line for cell, lines in self.pieces if not cell.is_code for line in lines]
+
 
 def _own_text(lines: list[str]) -> str:
     text = "\n".join(lines).replace(PLACEHOLDER, "").replace(CODE_PLACEHOLDER, "")
     return text.lstrip("\n").rstrip()
 
 
-def find_answers(
-    files: Files, sources: list[Source], endings: Collection[str]
-) -> dict[int, list[Part]]:
-    """By number. Where files differ, every version is kept.
+class Answers(NamedTuple):
+    by_number: dict[int, list[Part]]
+    """Where files differ, every version is kept."""
+    stray: str
+    """The student's prose that is under no answer's heading, or that names an unwritten answer."""
 
-    `endings` are the lines with which the handout goes on after an answer.
-    """
-    documents = [source.document.cells for source in sources]
-    documents += [
-        [Cell(decoded(content), is_code=False)]
-        for path, content in sorted(files.items())
-        if path.lower().endswith((".md", ".markdown", "answers.txt", "answers.md.txt"))
-    ]
-    images, room = by_name(files), dict[int, int]()
+
+def find_answers(files: Files, sources: list[Source], handout: str) -> Answers:
+    documents = [source.document.cells for source in sources] + list(_text_files(files))
+    endings = {*re.findall(r"(?m)^#.*\S", handout), *_AFTER_AN_ANSWER.findall(handout)}
+    images, room, stray = by_name(files), dict[int, int](), list[tuple[int | None, str]]()
     versions: dict[int, dict[tuple[Part, ...], None]] = {}
     for cells in documents:
-        for section in _answers_among(list(_sections(cells, endings))):
+        sections = list(_sections(cells, endings))
+        stray += [(each.number, line) for each in sections for line in each.prose]
+        for section in _answers_among(sections):
             if section.number is not None and room.setdefault(section.number, LONGEST_ANSWER) > 0:
                 parts = tuple(_parts(section, images, room[section.number]))
                 room[section.number] -= sum(len(part.text) for part in parts)
                 versions.setdefault(section.number, {})[parts] = None
-    rule = Part("markdown", "---")
-    return {
-        number: [part for parts in found for part in (rule, *parts)][1:]
-        for number, found in versions.items()
-    }
+    rule, ours = Part("markdown", "---"), {*map(str.strip, handout.splitlines()), PLACEHOLDER, ""}
+    lines = (line for number, line in stray if number not in versions and line.strip() not in ours)
+    return Answers(
+        {
+            n: [part for parts in found for part in (rule, *parts)][1:]
+            for n, found in versions.items()
+        },
+        printable("\n".join(line for line in lines if not _RUBRIC.fullmatch(line)), _LONGEST_STRAY),
+    )
+
+
+def _text_files(files: Files) -> Iterator[list[Cell]]:
+    """A .txt file is usually data, unless it speaks of answers."""
+    for path, content in sorted(files.items()):
+        name = posixpath.basename(path).lower()
+        is_small_text = name.endswith(".txt") and len(content) < _LONGEST_TEXT_FILE
+        if name.endswith((".md", ".markdown", "answers.txt", "answers.md.txt")) or (
+            is_small_text and re.search(rb"(?im)^\W*answer *\d", content)
+        ):
+            text = decoded(content)
+            if name not in _HANDED_OUT or any(map(_ANSWER.match, text.splitlines())):
+                yield [Cell(text, is_code=False)]
 
 
 def find_macros(sources: list[Source]) -> list[str]:
@@ -111,20 +140,25 @@ def _sections(cells: list[Cell], endings: Collection[str]) -> Iterator[_Section]
 
 def _answers_among(sections: list[_Section]) -> list[_Section]:
     """A line that only mentions another answer stays in the one that it was written in."""
-    surest: dict[int | None, tuple[bool, ...]] = {}
-    for each in (each for each in sections if each.is_written):
-        surest[each.number] = max(each.rank, surest.get(each.number, ()))
+    surest, surest_written = (
+        dict[int | None, tuple[bool, ...]](),
+        dict[int | None, tuple[bool, ...]](),
+    )
+    for each in sections:
+        for ranks in (surest, surest_written) if each.is_written else (surest,):
+            ranks[each.number] = max(each.rank[:2], ranks.get(each.number, ()))
     kept, seen = sections[:1], set[int | None]()
     for each in sections[1:]:
         current = kept[-1]
         if each.number is not None and current.number not in (None, each.number):
-            has_hash, is_alone, starts_cell = each.rank
-            is_outranked = each.rank[:2] < surest.get(each.number, ())[:2]
-            is_in_passing = not (has_hash and is_alone) and not starts_cell and current.is_written
-            is_backwards = each.number < (current.number or 0) and (
-                current.rank[:2] > each.rank[:2] or each.number in seen
+            (has_hash, is_alone, starts_cell), rank = each.rank, each.rank[:2]
+            is_in_passing = not (has_hash and is_alone) and not starts_cell
+            is_weaker, is_back = rank < current.rank[:2], each.number < (current.number or 0)
+            is_out_of_place = (is_weaker and (is_back or rank < surest[each.number])) or (
+                is_back and each.number in seen
             )
-            if (is_outranked and current.is_written) or (is_in_passing and is_backwards):
+            is_outranked = rank < surest_written.get(each.number, ())
+            if current.is_written and (is_outranked or (is_in_passing and is_out_of_place)):
                 each.pieces[0][1][0] = each.heading
                 for cell, lines in each.pieces:
                     current.add(cell, *lines)

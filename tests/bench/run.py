@@ -28,6 +28,7 @@ from grader.submission.program import Program
 
 from ..support import ASSIGNMENT, ROOT, cli, run
 from .commands import commands
+from .marking import marking
 from .peers import Peers
 from .synthetic import synthetic_class
 
@@ -195,7 +196,7 @@ def scale(kit, folder, options):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=["compare", "scale", "commands"])
+    parser.add_argument("--only", choices=["compare", "scale", "commands", "marking"])
     parser.add_argument(
         "--sample", type=int, default=40, help="submissions for each peer; a multiple of 4"
     )
@@ -203,7 +204,7 @@ def main():
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     kit = open_kit(ASSIGNMENT, announce=print)
-    for part in (compare, scale, commands):
+    for part in (compare, scale, commands, marking):
         if options.only in (None, part.__name__):
             part(kit, options.folder.resolve(), options)
 

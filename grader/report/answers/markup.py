@@ -18,7 +18,7 @@ _IMAGE_DATA = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|svg\+xml);base64
 _NEVER_SHOWN = "script iframe object embed video audio svg canvas form math".split()
 _STYLES = """
     color background-color font-weight font-style font-family text-align text-decoration
-    vertical-align border border-collapse padding width
+    vertical-align
 """.split()
 
 
@@ -78,8 +78,8 @@ def safe_html(text: str, maths: Typesetter, *, is_markdown: bool) -> str:
     soup = BeautifulSoup(f"<div>{text}</div>", "html.parser")
     _name_what_is_left_out(soup, re.compile(rf"{word}image\d+x"))
     _mark_formulas(soup, re.compile(rf"{word}tex(\d+)x"), formulas)
-    html = _CLEANER.clean(str(soup))
-    html = re.sub(rf"{word}tex(\d+)x", lambda m: escape(formulas[int(m[1])].source), html)
+    html = re.sub(rf"{word}tex(\d+)x", lambda m: escape(formulas[int(m[1])].source), str(soup))
+    html = _CLEANER.clean(html)
     html = re.sub(
         r'<span data-formula="(\d+)"></span>', lambda m: maths.html(formulas[int(m[1])]), html
     )
@@ -93,12 +93,14 @@ def _name_what_is_left_out(soup: BeautifulSoup, is_embedded: re.Pattern[str]) ->
         tag.replace_with(BeautifulSoup(unshown(what), "html.parser"))
 
     if soup.select_one("table.dataframe"):  # Colab puts its own buttons and scripts around one.
-        for tag in soup.find_all(["button", "script"]):
+        for tag in soup.find_all(["button", "script", "style"]):
             tag.extract()
     for tag in soup.find_all(True):
         del tag["data-formula"]
         source = str(tag.get("src", ""))
-        if tag.name in _NEVER_SHOWN:
+        if tag.name == "style" and "color" in str(tag.string):
+            say(tag, "A style sheet, whose colours are not shown")
+        elif tag.name in _NEVER_SHOWN:
             say(tag, f"An HTML <{tag.name}>, which is not shown")
         elif tag.name == "img" and not is_embedded.fullmatch(source):
             kind = "on the web, which is not loaded" if "//" in source else "that was not handed in"

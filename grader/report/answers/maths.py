@@ -3,7 +3,6 @@
 import re
 import threading
 import time
-from functools import cache
 from html import escape, unescape
 from importlib.resources import files
 from typing import Any
@@ -14,7 +13,8 @@ import quickjs
 from .formulas import Formula
 
 LONGEST_FORMULA = 10_000
-_SECONDS_A_FORMULA, _SECONDS_A_NOTEBOOK = 5, 20
+_SECONDS_A_FORMULA, _SECONDS_A_NOTEBOOK = 10, 20
+_MOST_BYTES, _NOTEBOOKS_AN_ENGINE = 256 * 2**20, 100
 _COMPONENTS = "loader core adaptors/liteDOM input/tex-full output/svg output/svg/fonts/tex".split()
 _SHAPES = "svg defs g use path rect line ellipse polygon text".split()
 _ATTRIBUTES = """
@@ -22,6 +22,7 @@ _ATTRIBUTES = """
     stroke stroke-width stroke-dasharray stroke-linecap font-size font-family font-style font-weight
     style href xlink:href data-line data-frame data-table data-labels data-mjx-error
 """.split()
+_thread = threading.local()  # A JavaScript engine belongs to the thread that made it.
 
 
 def _safe_attribute(_: str, name: str, value: str) -> str | None:
@@ -39,26 +40,36 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-class _Engine(threading.local):
-    """A JavaScript engine belongs to the thread that made it."""
-
-    def __init__(self) -> None:
-        folder, context = files("mathjax") / "static/mathjax/es5", quickjs.Context()
-        context.eval("var global = globalThis, MathJax = {};")
-        for name in _COMPONENTS:
-            context.eval((folder / f"{name}.js").read_text("utf-8"))
-        context.eval((files(__package__) / "typeset.js").read_text("utf-8"))
-        context.set_time_limit(_SECONDS_A_FORMULA)
-        context.set_memory_limit(256 * 2**20)
-        context.set_max_stack_size(400_000)  # Within the smallest stack that a thread gets.
-        self.context = context
+def _new_engine() -> Any:
+    folder, engine = files("mathjax") / "static/mathjax/es5", quickjs.Context()
+    engine.eval("var global = globalThis, MathJax = {};")
+    for name in _COMPONENTS:
+        engine.eval((folder / f"{name}.js").read_text("utf-8"))
+    engine.eval((files(__package__) / "typeset.js").read_text("utf-8"))
+    engine.set_time_limit(_SECONDS_A_FORMULA)
+    engine.set_memory_limit(_MOST_BYTES)
+    engine.set_max_stack_size(400_000)  # Within the smallest stack that a thread gets.
+    return engine
 
 
-_engine = cache(_Engine)
+def _start_notebook() -> None:
+    """MathJax keeps a little of every notebook, so a worn engine is replaced."""
+    _thread.notebooks = getattr(_thread, "notebooks", -1) + 1
+    if _thread.notebooks % _NOTEBOOKS_AN_ENGINE == 0:
+        _thread.engine = _new_engine()
+    _mathjax("startNotebook")
 
 
 def _mathjax(action: str, *arguments: Any) -> str:
-    return str(_engine().context.get(action)(*arguments))
+    try:
+        return str(_thread.engine.get(action)(*arguments))
+    except (quickjs.JSException, quickjs.StackOverflow, UnicodeError) as error:
+        _thread.notebooks = -1
+        raise _Overwhelmed from error
+
+
+class _Overwhelmed(Exception):
+    """The engine ran out of time, memory or stack, or drew half of a character."""
 
 
 class Typesetter:
@@ -69,13 +80,13 @@ class Typesetter:
 
     def html(self, formula: Formula) -> str:
         if self._deadline is None:
-            _mathjax("startNotebook")
-            self._deadline = time.process_time() + _SECONDS_A_NOTEBOOK
-        if len(formula.tex) > LONGEST_FORMULA or time.process_time() > self._deadline:
+            _start_notebook()
+            self._deadline = time.thread_time() + _SECONDS_A_NOTEBOOK
+        if len(formula.tex) > LONGEST_FORMULA or time.thread_time() > self._deadline:
             return _as_typed(formula, "there is too much to typeset")
         try:
             svg = _mathjax("typeset", formula.tex, formula.is_display)
-        except (quickjs.JSException, quickjs.StackOverflow):
+        except _Overwhelmed:
             return _as_typed(formula, "it is too intricate to typeset")
         if error := re.search(r'data-mjx-error="([^"]*)"', svg := _CLEANER.clean(svg)):
             return _as_typed(formula, unescape(error[1]))
@@ -87,7 +98,10 @@ class Typesetter:
         """The shapes that the formulas since the last call refer to."""
         if self._deadline is None:
             return ""
-        return _CLEANER.clean(f'<svg width="0" height="0">{_mathjax("takeGlyphs")}</svg>')
+        try:
+            return _CLEANER.clean(f'<svg width="0" height="0">{_mathjax("takeGlyphs")}</svg>')
+        except _Overwhelmed:
+            return '<em class="unshown">[There was too much maths to draw.]</em>'
 
 
 def _as_typed(formula: Formula, why: str) -> str:

@@ -43,7 +43,12 @@ def _rendered(work: Work) -> dict[int, str]:
 
     def html_of(part: Part) -> str:
         if part.kind in ("markdown", "html"):
-            return safe_html(part.text, maths, is_markdown=part.kind == "markdown")
+            try:
+                return safe_html(part.text, maths, is_markdown=part.kind == "markdown")
+            except Exception:  # Each parser has errors of its own, and one cell must stop no class.
+                return unshown("This is shown as typed, as it could not be read.") + html_of(
+                    Part("printed", part.text)
+                )
         if part.kind == "notice":
             return f"<p>{unshown(part.text)}</p>"
         text, is_cut = part.text[:LONGEST_TEXT], len(part.text) > LONGEST_TEXT
@@ -52,7 +57,7 @@ def _rendered(work: Work) -> dict[int, str]:
 
     pieces, maths = {}, Typesetter()
     for text in work.macros:
-        safe_html(text, maths, is_markdown=True)
+        html_of(Part("markdown", text))
     for number in sorted(work.answers):
         parts = work.answer(number)
         shown = parts[:MOST_PARTS] + [Part("notice", TOO_LONG)] * (len(parts) > MOST_PARTS)

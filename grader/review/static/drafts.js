@@ -6,6 +6,8 @@ const nameOf = (field) => (isBox(field) ? `${field.name} ${field.value}` : field
 const valueOf = (field) => (isBox(field) ? field.checked : field.value);
 const typedFields = (form) => [...form.elements].filter((e) => e.name && e.type !== "hidden");
 const served = new Map();
+// Tabs share the storage, so each remembers which drafts are its own.
+const own = new Map();
 
 export function keepDraft(form) {
   if (!form.id) return;
@@ -14,16 +16,19 @@ export function keepDraft(form) {
   const values = Object.fromEntries(fields.map((field) => [nameOf(field), valueOf(field)]));
   // With what it would replace, so that an old draft cannot overwrite a newer decision unseen.
   const replaces = form.elements.replaces.value;
-  localStorage.setItem(keyOf(form), JSON.stringify({ values, replaces }));
+  own.set(form, JSON.stringify({ values, replaces }));
+  localStorage.setItem(keyOf(form), own.get(form));
 }
 
 export function dropDraft(form) {
-  localStorage.removeItem(keyOf(form));
+  if (localStorage.getItem(keyOf(form)) === own.get(form)) localStorage.removeItem(keyOf(form));
+  own.delete(form);
 }
 
 function restore(form) {
   const draft = JSON.parse(localStorage.getItem(keyOf(form)));
   if (!draft) return;
+  own.set(form, localStorage.getItem(keyOf(form)));
   for (const field of typedFields(form).filter((each) => nameOf(each) in draft.values)) {
     field[isBox(field) ? "checked" : "value"] = draft.values[nameOf(field)];
   }
@@ -42,3 +47,4 @@ for (const form of document.querySelectorAll("form[id]")) {
   restore(form);
   form.addEventListener("input", () => keepDraft(form));
 }
+addEventListener("pagehide", () => [...own.keys()].forEach(keepDraft));

@@ -12,11 +12,18 @@ if (mark) {
   const full = Number(points.dataset.full);
   const bounded = (score) => +Math.min(full, Math.max(0, score)).toFixed(4);
   const cost = (box) => Number(box.dataset.points);
+  const byRubric = () => boxes.reduce((score, box) => score - box.checked * cost(box), full);
   const showScore = () => {
-    const ticked = boxes.filter((box) => box.checked);
-    const left = ticked.reduce((score, box) => score - cost(box), full);
-    points.placeholder = ticked.length ? bounded(left) : "";
+    points.placeholder = boxes.some((box) => box.checked) ? bounded(byRubric()) : "";
   };
+  // Typed points keep their distance from the rubric's, as items are ticked.
+  let adjustment;
+  const readPoints = () => {
+    const typed = parseFloat(points.value.replace(",", "."));
+    adjustment = typed === bounded(byRubric()) ? 0 : typed - byRubric();
+  };
+  points.addEventListener("input", readPoints);
+  readPoints();
   const give = (score) => {
     if (!isReady()) return;
     boxes.forEach((box) => (box.checked &&= score !== full));
@@ -34,8 +41,7 @@ if (mark) {
   boxes.forEach((box, index) => {
     keys[index + 1] = () => box.click();
     box.addEventListener("change", () => {
-      const typed = parseFloat(points.value.replace(",", "."));
-      if (!isNaN(typed)) points.value = bounded(typed + (box.checked ? -cost(box) : cost(box)));
+      if (!isNaN(adjustment)) points.value = bounded(byRubric() + adjustment);
       showScore();
       keepDraft(mark);
     });
