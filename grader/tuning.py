@@ -24,6 +24,15 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def cores_for(jobs: int) -> list[int | None]:
+    """A job and its workers take turns, and waking one on another core costs more than a call.
+
+    So where there is a job for every core, each keeps to its own. Otherwise the system chooses.
+    """
+    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+    return [*cores] if len(cores) == jobs else [None] * jobs
+
+
 def tune_this_process() -> None:
     """Fewer collections and page faults, which saves a seventh of a class's time."""
     import ctypes

@@ -134,3 +134,17 @@ def test_a_damaged_file_is_read_or_rejected(kit, name, content):
         program = Program({f"s/{name}": content}, kit)
         assert not program.is_written("softmax")
         assert find_answers({}, program.sources, "").by_number == {}
+
+
+@pytest.mark.parametrize("odd", [3, -0.0, 0.5, 256, -1, np.nan, np.inf])
+@pytest.mark.parametrize("order", "CF")
+def test_a_large_array_of_counts_crosses_bit_for_bit(odd, order):
+    values = np.zeros((150, 100), order=order)
+    values[7, 9], values.flags.writeable = odd, order == "C"
+    crossed = codec.decode(data := codec.encode(values))
+    assert (crossed.tobytes(), crossed.dtype, crossed.flags) == (
+        values.tobytes(),
+        values.dtype,
+        values.flags,
+    )
+    assert (len(data) < 20_000) == (odd == 3)

@@ -183,7 +183,7 @@ def _rehearse(
 
 def _blind_calls(plan: Plan, test: Any, examples: list[bytes]) -> list[bytes]:
     """The calls that the check makes when it is shown no reply."""
-    calls, encoder = list[bytes](), codec.Encoder(role="argument")
+    calls, encoder = list[bytes](), codec.Encoder(role="argument", lends=True)
 
     def note(name: str, /, *arguments: Any, **keywords: Any) -> Unseen:
         calls.append(encode_call(encoder, name, "", arguments, keywords))

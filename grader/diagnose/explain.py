@@ -9,7 +9,7 @@ from ..run.runner import Caller, Failure, Verdict, allowance_for, replies_to
 from ..run.tries import Try
 from ..sandbox.worker.settings import quiet_defaults
 from .behaviour import DIAGNOSED_TIERS, diagnose, fingerprint_of, same_behaviour, sample
-from .shrink import can_shrink, shrink
+from .shrink import can_shrink, is_worked_by_hand, shrink
 
 KEPT_STATE = (
     "The same call gives different answers. Either something is random, or something survives "
@@ -36,24 +36,32 @@ class Explanation:
     behaviour: str | None = None
     """The same for two functions that give the same replies."""
     is_catalogued: bool = False
-    """It matches a catalogued mistake, by more than an exception from every call."""
+    """Its diagnosis names a catalogued mistake, and is not a general hint."""
 
 
-def explain(kit: Kit, made: Try, sessions: Sessions) -> Explanation:
-    """Looks into the first tier that failed. Later ones may only be failing because of it."""
+def explain(kit: Kit, made: Try, sessions: Sessions, public: Try | None = None) -> Explanation:
+    """Looks into the first tier that failed. Later ones may only be failing because of it.
+
+    With a hidden try comes the `public` one, which may already have an example to show.
+    """
     failing = [verdict for verdict in made.verdicts if not verdict.passed]
     if made.absence or not failing:
         return Explanation()
     tier = min((verdict.tier for verdict in failing), key=TIERS.index)
     found = Explanation()
     with suppress(Exception):  # A better message is never worth losing the grade for.
-        found = _investigate(kit, made, [each for each in failing if each.tier == tier], sessions)
+        shown = (v for v in failing + (public.verdicts if public else []) if v.tier == tier)
+        shrinks = not any(v.failure and is_worked_by_hand(kit, v.check, v.failure) for v in shown)
+        first = [each for each in failing if each.tier == tier]
+        found = _investigate(kit, made, first, sessions, shrinks=shrinks)
     diagnoses = {each.tier: found.diagnoses.get(each.tier) for each in failing}
     diagnoses |= {"arguments": CHANGED_ARGUMENT} if "arguments" in diagnoses else {}
     return replace(found, diagnoses=diagnoses)
 
 
-def _investigate(kit: Kit, made: Try, failing: list[Verdict], sessions: Sessions) -> Explanation:
+def _investigate(
+    kit: Kit, made: Try, failing: list[Verdict], sessions: Sessions, *, shrinks: bool
+) -> Explanation:
     question, visibility, tier = made.question, made.visibility, failing[0].tier
     if any(verdict.outcome == "timeout" for verdict in failing):
         return Explanation({tier: TOO_SLOW if tier == "real_data" else None})
@@ -72,11 +80,10 @@ def _investigate(kit: Kit, made: Try, failing: list[Verdict], sessions: Sessions
             # Its calls would not fail in the same way when pasted, so there is nothing to shrink.
             diagnosis = diagnosis if is_catalogued else KEPT_STATE
             return Explanation({tier: diagnosis}, {}, behaviour, is_catalogued)
-        shrinkable = [each for each in failures if can_shrink(kit, *each)][:1]
+        shrinkable = [each for each in failures if shrinks and can_shrink(kit, *each)][:1]
         shrunk = {check: shrink(kit, check, failure, session) for check, failure in shrinkable}
     diagnosis = diagnosis or (UNSTABLE if tier == "stability" else None)
-    has_results = any(not exchange.reply.raised for each in sampled for exchange in each)
-    return Explanation({tier: diagnosis}, shrunk, behaviour, is_catalogued and has_results)
+    return Explanation({tier: diagnosis}, shrunk, behaviour, is_catalogued)
 
 
 def _is_fickle(kit: Kit, check: Check, failure: Failure, caller: Caller) -> bool:

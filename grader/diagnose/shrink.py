@@ -15,6 +15,7 @@ from .narration import describe_failure
 
 # Counted in examples and not in seconds, so that the message is the same on any machine.
 EXAMPLES_TO_FIND, EXAMPLES_TO_SHRINK = 100, 80
+LONGEST_BY_HAND = 200
 
 
 class _Enough(BaseException):
@@ -25,6 +26,12 @@ def can_shrink(kit: Kit, check: Check, failure: Failure) -> bool:
     raised = failure.raised
     is_cheap = raised is None or (raised.kind == "exception" and raised.builtin != "MemoryError")
     return is_cheap and hasattr(kit.test_function(check), "hypothesis")
+
+
+def is_worked_by_hand(kit: Kit, check: Check, failure: Failure) -> bool:
+    """An example that the author chose, and that is short, teaches more than any shrunk one."""
+    is_chosen = check.judges_values and not hasattr(kit.test_function(check), "hypothesis")
+    return is_chosen and 0 < _size(failure) <= LONGEST_BY_HAND
 
 
 def shrink(kit: Kit, check: Check, failure: Failure, caller: Caller) -> Failure:

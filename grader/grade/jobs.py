@@ -8,11 +8,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.queues import SimpleQueue
 from multiprocessing.util import Finalize
 from pathlib import Path
 
 from ..kit.kit import Kit
-from ..tuning import tune_this_process
+from ..tuning import cores_for, tune_this_process
 from .grader import Graded, Grader, Task, failed
 
 _grader: Grader | None = None
@@ -67,11 +68,16 @@ def _pool(grader: Grader, jobs: int) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     # A forked job inherits the kit with everything that it has loaded.
     kit = grader.kit if sys.platform == "linux" else grader.kit.folder
-    return ProcessPoolExecutor(jobs, context, _start_job, (kit, grader.is_confined))
+    cores = context.SimpleQueue()
+    for core in cores_for(jobs):
+        cores.put(core)
+    return ProcessPoolExecutor(jobs, context, _start_job, (kit, grader.is_confined, cores))
 
 
-def _start_job(kit: Kit | Path, confined: bool) -> None:
+def _start_job(kit: Kit | Path, confined: bool, cores: "SimpleQueue[int | None]") -> None:
     global _grader
+    if (core := cores.get()) is not None and sys.platform == "linux":
+        os.sched_setaffinity(0, {core})
     tune_this_process()
     _grader = Grader(kit if isinstance(kit, Kit) else Kit(kit), confined=confined)
     Finalize(None, _grader.__exit__, exitpriority=0)

@@ -168,7 +168,10 @@ class Marker:
             return Explanation(), Explanation()
         if best.hidden.passed:
             return known or explain(self._kit, best.public, best.loader), Explanation()
-        public, hidden = known or Explanation(), explain(self._kit, best.hidden, best.loader)
+        public, hidden = (
+            known or Explanation(),
+            explain(self._kit, best.hidden, best.loader, best.public),
+        )
         return replace(public, diagnoses=public.diagnoses | hidden.diagnoses), hidden
 
     def _doubts(self, best: _Candidate, candidates: list[_Candidate]) -> list[Flag] | None:

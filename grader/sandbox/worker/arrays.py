@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 LONGEST_AXIS = 8 * 2**20
+_WORTH_NARROWING = 10_000
 # Dtypes whose bytes are all data: no pointers, and no fields that could hide one.
 _PLAIN_DTYPE = re.compile(r"[<>|](?:[biufcSU][1-9]\d{0,6}|[Mm]8(?:\[\w{1,8}\])?)")
 
@@ -18,6 +19,28 @@ def as_bytes(values: np.ndarray) -> bytes | None:
     flags = values.flags
     header = _header(values.dtype, values.shape, flags.fnc, flags.writeable)
     return header and header + values.tobytes("A")
+
+
+def narrowed(values: np.ndarray) -> np.ndarray | None:
+    """A large array of counts or pixels, in one byte an entry. None if a bit would be lost."""
+    if (
+        values.dtype != np.float64
+        or values.size < _WORTH_NARROWING
+        or not values.flat[0].is_integer()
+    ):
+        return None
+    with np.errstate(invalid="ignore"):
+        small = values.astype(np.uint8, "A")
+    if not np.array_equal(small, values) or np.signbit(values).any():
+        return None
+    small.flags.writeable = values.flags.writeable
+    return small
+
+
+def widened(small: np.ndarray) -> np.ndarray:
+    values = small.astype(np.float64, casting="safe")
+    values.flags.writeable = small.flags.writeable
+    return values
 
 
 def from_bytes(data: memoryview) -> np.ndarray:

@@ -27,7 +27,9 @@ _LARGEST_EXPANSION = 8 * LARGEST_VALUE
 _WITHIN_ONE_VALUE = 2**40
 _METHODS_OF_A_MAPPING = 20
 
-_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT, _NUMBERED, _AGAIN, _VIEW, _COPY = range(10)
+_ARRAY, _NUMBER, _SCALAR, _TUPLE, _HANDLE, _BUILT, _NUMBERED, _AGAIN, _VIEW, _COPY, _NARROW = range(
+    11
+)
 _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
 # NumPy's everyday scalars come by the thousand, so they skip an array's header.
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
@@ -216,8 +218,9 @@ class Encoder:
             return Ext(_NUMBER, _NUMBER_CODES[kind] + bytes(value.data))
         if value.nbytes > LARGEST_VALUE:
             raise _too_large(value.nbytes)
-        if data := arrays.as_bytes(value):
-            return Ext(_ARRAY, data)
+        small = arrays.narrowed(value)
+        if data := arrays.as_bytes(value if small is None else small):
+            return Ext(_ARRAY if small is None else _NARROW, data)
         return self._built("ndarray", ADAPTERS[kind].parts(value), _LEAVES - {int})
 
 
@@ -263,6 +266,9 @@ class Decoder:
             return arrays.from_bytes(data)[()]
         if code == _HANDLE:
             return self._revive(_read_handle(data), [])
+        if code == _NARROW:
+            self._expand(8 * len(data))
+            return arrays.widened(arrays.from_bytes(data))
         if code == _COPY:
             handle, parts = self._parse(data)
             return self._revive(msgspec.convert(handle, Handle), parts)
