@@ -13,6 +13,7 @@ from rich.console import Console
 from .build.cache import open_kit
 from .build.locate import find_assignment
 from .grade.public import run_public
+from .grade.stamp import stamp_of
 from .kit.config import subject_of
 from .kit.kit import Kit
 from .report.check_html import item_html, paragraph
@@ -23,6 +24,7 @@ from .run.loading import Labels, Setback
 from .sandbox.worker import libraries
 from .sandbox.worker.names import Names
 from .sandbox.worker.protocol import Loaded, Location
+from .saved_notebook import compare
 from .submission.program import Absence, Program
 
 _MOST_CELLS = 300
@@ -37,7 +39,7 @@ def check(question: str) -> None:
 
 
 def summary() -> None:
-    """Runs every public check."""
+    """Runs every public check: on this kernel, and on the saved file as the server will."""
     _show(sys._getframe(1).f_globals, None)
 
 
@@ -101,14 +103,30 @@ def _show(namespace: dict[str, Any], question: str | None) -> None:
     libraries.allow(_kit().libraries)
     tries = run_public(_kit(), _ThisKernel(_kit(), namespace), [question] if question else None)
     items = [item_of(each.preview) for each in tries.values()]
-    closing = [] if question else closing_words(items, _kit())
-    screen = Console(file=(text := io.StringIO()), markup=False, force_jupyter=False, width=100)
-    print_items(screen, items)
-    plain = "\n".join([text.getvalue().rstrip(), *closing])
+    said, differing = ([], []) if question else compare(_kit(), namespace, items)
+    closing = [] if question else [*closing_words(items, _kit()), *said]
+    stamp = [] if question else [stamp_of(_kit())]
+    screen = Console(
+        file=(text := io.StringIO()),
+        markup=False,
+        force_jupyter=False,
+        color_system=None,
+        width=100,
+    )
+    for some, words in ((items, closing), (differing, stamp)):
+        if some:
+            print_items(screen, some)
+        text.writelines(f"{line}\n" for line in words)
+    plain = text.getvalue().rstrip()
     if "IPython" not in sys.modules:
         print(plain)
         return
     html = "".join(
-        [*(item_html(item, in_full=bool(question)) for item in items), *map(paragraph, closing)]
+        [
+            *(item_html(item, in_full=bool(question)) for item in items),
+            *map(paragraph, closing),
+            *(item_html(item, in_full=True) for item in differing),
+            *map(paragraph, stamp),
+        ]
     )
     sys.modules["IPython"].display.display({"text/plain": plain, "text/html": html}, raw=True)

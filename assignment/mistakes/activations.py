@@ -25,7 +25,9 @@ def mirrored(z):
     return reference.sigmoid(-z)
 
 
-@mistake("sigmoid", "The 1 is added inside the fraction's denominator. Check your brackets.")
+@mistake(
+    "sigmoid", "Without brackets round the whole denominator, Python divides 1 by 1 and then adds."
+)
 def no_brackets(z):
     return 1 + np.exp(-z)
 

@@ -15,7 +15,7 @@ from ..kit.store import write_store
 from ..sandbox.distributions import find_libraries
 from ..sandbox.worker import libraries
 from .inspection import inspect_sources
-from .reference import parameters_of, question_kinds
+from .reference import parameters_of, parameters_used, question_kinds
 from .stubs import subtle_stubs
 
 
@@ -49,6 +49,9 @@ def prepare(kit: Kit, version: str) -> None:
             "/kinds": kinds,
             "/parameters": {
                 name: parameters_of(getattr(reference, name)) for name in sorted(callables)
+            },
+            "/parameters used": {
+                name: parameters_used(getattr(reference, name)) for name in sorted(callables)
             },
             "/modules": [
                 p.stem for p in sorted((kit.folder.parent / "reference").glob("[!_]*.py"))

@@ -1,6 +1,7 @@
 """The reference as this process has imported it."""
 
 import ast
+import dis
 import functools
 import inspect
 import sys
@@ -55,3 +56,16 @@ def parameters_of(function: Any) -> list[str]:
     except (TypeError, ValueError):
         return ["*"]
     return ["*" * (p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)) + p.name for p in parameters]
+
+
+def parameters_used(function: Any) -> list[str]:
+    if not inspect.isfunction(function):
+        return []
+    steps = (step for step in dis.get_instructions(function) if "LOAD" in step.opname)
+    read = {
+        n
+        for s in steps
+        for n in (s.argval if isinstance(s.argval, tuple) else [s.argval])
+        if isinstance(n, str)
+    }
+    return [name for name in parameters_of(function) if name in read]

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from ..build.locate import find_assignment
 from ..errors import Rejected, StaffError
-from ..grade.public import PublicTry, notes_for_student, run_public
+from ..grade.public import PublicTry, notes_for_student, rehearse
 from ..grade.record import Result
 from ..grade.rule import first_failure
 from ..kit.config import read_config
@@ -19,7 +19,6 @@ from ..report.terminal import console
 from ..run.loading import Loader
 from ..sandbox.launcher import Launcher
 from ..submission.files import folder_entries, read_submission
-from ..submission.program import Program
 from ..text import printable
 from .common import any_kit
 
@@ -32,13 +31,10 @@ def run(options: Namespace) -> int:
 
         def check() -> bool:
             try:
-                program = Program(read_submission(submission), kit)
+                loader, tries = rehearse(kit, launcher, read_submission(submission), questions)
             except Rejected as cause:
                 _write_formats(options, kit, status="rejected", message=printable(str(cause)))
                 raise
-            loader = Loader(program, launcher, kit.config.limits)
-            with kit.at_work():
-                tries = list(run_public(kit, loader, questions).values())
             previews, notes = [each.preview for each in tries], notes_for_student(loader, tries)
             print_checklist(console(), previews, notes, kit)
             _write_formats(options, kit, status="graded", preview=previews, notes=notes)

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from ..errors import StaffError
 from ..files import write_atomically, zipped
-from ..grade.public import notes_for_student, run_public
+from ..grade.public import notes_for_student, rehearse
+from ..grade.stamp import STAMP_FILE, stamp_of
 from ..grade.work import lacks_plot, work_of
 from ..report.checklist import item_of
 from ..report.terminal import console
-from ..run.loading import Loader
 from ..sandbox.launcher import Launcher
 from ..submission.files import read_submission
-from ..submission.program import Program
 from ..text import counted, listed, one_line
 from .common import any_kit
 
 _HANDED_OUT = (
+    STAMP_FILE,
     "README.md",
     "junit.xml",
     "result.json",
@@ -42,19 +42,15 @@ def run(options: Namespace) -> int:
     }
     with tempfile.TemporaryDirectory() as scratch:
         # What is checked is the zip itself, and a rejected one replaces no earlier one.
-        (draft := Path(scratch, out.name)).write_bytes(archive := zipped(own))
+        (draft := Path(scratch, out.name)).write_bytes(
+            archive := zipped(own | {STAMP_FILE: stamp_of(kit).encode()})
+        )
         files = read_submission(draft)
-    program = Program(files, kit)
+    with Launcher(kit.config.allowed_imports, confined=False, guarded=True) as launcher:
+        loader, tries = rehearse(kit, launcher, files, explains=False)
     write_atomically(out, archive)
-
-    with (
-        Launcher(kit.config.allowed_imports, confined=False, guarded=True) as launcher,
-        kit.at_work(),
-    ):
-        loader = Loader(program, launcher, kit.config.limits)
-        tries = run_public(kit, loader, explains=False).values()
     items, notes = [item_of(each.preview) for each in tries], notes_for_student(loader, tries)
-    work, written = work_of(kit, files, program), list(enumerate(kit.config.written, 1))
+    work, written = work_of(kit, files, loader.program), list(enumerate(kit.config.written, 1))
     findings = {
         "Not written yet": [item.name for item in items if item.state == "to do"],
         "Failing public checks": [

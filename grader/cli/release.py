@@ -6,7 +6,7 @@ from ..build.locate import find_assignment
 from ..files import write_atomically
 from ..release.parts import stock
 from ..release.staff import staff_bundles
-from ..release.student import student_zip
+from ..release.student import student_zips
 from ..release.template import Template
 from .common import staff_kit
 
@@ -15,7 +15,7 @@ def run(options: Namespace) -> int:
     template = Template(assignment := find_assignment(options.assignment))
     kit = staff_kit(options)
     audiences = {
-        "for students": {"student.zip": student_zip(kit, template)},
+        "for students": student_zips(kit, template),
         "staff only": staff_bundles(kit, assignment),
         "for Classroom 50; holds no secret": {"autograder.py": stock("autograder.py.txt")},
     }

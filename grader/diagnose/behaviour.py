@@ -51,9 +51,15 @@ def sample(
     return sampled
 
 
+def spread_of(kit: Kit, check: Check) -> range:
+    """The examples that are sampled."""
+    count = kit.plan(check).count
+    return range(0, count, -(-count // SAMPLES_PER_CHECK))
+
+
 def _exchanges(kit: Kit, check: Check, caller: Caller) -> Iterator[list[Exchange]]:
     plan = kit.plan(check)
-    spread = range(0, plan.count, -(-plan.count // SAMPLES_PER_CHECK))
+    spread = spread_of(kit, check)
     if plan.starts == list(range(plan.count + 1)):  # With one call each, the check need not run.
         calls = [plan.calls[index] for index in spread]
         yield from ([each] for each in map(Exchange, calls, replies_to(caller, calls)))
@@ -104,7 +110,7 @@ def diagnose(
     hints = {hint for hint, theirs in recordings.wrong if same_behaviour(ours, theirs)}
     if len(hints) == 1:
         return hints.pop()
-    samples = list(_samples(sampled, recordings.right))
+    samples = list(samples_of(sampled, recordings.right))
     if found := symptom(samples, extreme=tier == "stability"):
         return found
     calls = (codec.decode(exchange.call) for each in sampled for exchange in each)
@@ -113,7 +119,7 @@ def diagnose(
     return condition(samples, kit.parameters[question]) if is_telling else None
 
 
-def _samples(sampled: Sampled, right: Transcripts) -> Iterator[Sample]:
+def samples_of(sampled: Sampled, right: Transcripts) -> Iterator[Sample]:
     for exchanges, replies in zip(sampled, right, strict=False):
         for exchange, reply in zip(exchanges, replies, strict=False):
             if not reply.raised and not isinstance(expected := codec.decode(reply.value), Handle):

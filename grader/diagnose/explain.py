@@ -1,14 +1,38 @@
 """Finds a failed try's likely cause, and a smaller example of it."""
 
+import pickle
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 from ..kit.kit import TIERS, Check, Kit, Tier
+from ..run.conversation import Conversation
 from ..run.loading import Sessions
-from ..run.runner import Caller, Failure, Verdict, allowance_for, replies_to
+from ..run.runner import (
+    Caller,
+    Failure,
+    Verdict,
+    allowance_for,
+    one_at_a_time,
+    replies_to,
+    run_example,
+)
 from ..run.tries import Try
 from ..sandbox.worker.settings import quiet_defaults
-from .behaviour import DIAGNOSED_TIERS, diagnose, fingerprint_of, same_behaviour, sample
+from ..submission.program import Program
+from . import slips
+from .behaviour import (
+    DIAGNOSED_TIERS,
+    Sampled,
+    diagnose,
+    fingerprint_of,
+    same_behaviour,
+    sample,
+    sampled_checks,
+    spread_of,
+)
+from .conditions import ONLY_WHEN
+from .partial import Partial, partial_match
 from .shrink import can_shrink, is_worked_by_hand, shrink
 
 KEPT_STATE = (
@@ -31,8 +55,12 @@ UNSTABLE = (
 
 @dataclass(frozen=True)
 class Explanation:
-    diagnoses: dict[Tier, str | None] = field(default_factory=dict)
+    diagnoses: dict[Tier, str] = field(default_factory=dict)
+    """What is true of the function as a whole, and so of any failure of that tier."""
+    hints: dict[Check, str] = field(default_factory=dict)
+    """What is true of the example that one check shows."""
     shrunk: dict[Check, Failure] = field(default_factory=dict)
+    """A better example than the one that failed first."""
     behaviour: str | None = None
     """The same for two functions that give the same replies."""
     is_catalogued: bool = False
@@ -44,19 +72,48 @@ def explain(kit: Kit, made: Try, sessions: Sessions, public: Try | None = None) 
 
     With a hidden try comes the `public` one, which may already have an example to show.
     """
-    failing = [verdict for verdict in made.verdicts if not verdict.passed]
-    if made.absence or not failing:
+    failing, program = (
+        [verdict for verdict in made.verdicts if not verdict.passed],
+        sessions.program,
+    )
+    if not failing:
         return Explanation()
     tier = min((verdict.tier for verdict in failing), key=TIERS.index)
-    found = Explanation()
+    first, found = [each for each in failing if each.tier == tier], Explanation()
     with suppress(Exception):  # A better message is never worth losing the grade for.
-        shown = (v for v in failing + (public.verdicts if public else []) if v.tier == tier)
+        if made.absence:
+            hint = slips.about_absence(kit, program, made.question, made.absence)
+            return Explanation({tier: hint} if hint else {})
+        shown = (v for v in first + (public.verdicts if public else []) if v.tier == tier)
         shrinks = not any(v.failure and is_worked_by_hand(kit, v.check, v.failure) for v in shown)
-        first = [each for each in failing if each.tier == tier]
         found = _investigate(kit, made, first, sessions, shrinks=shrinks)
-    diagnoses = {each.tier: found.diagnoses.get(each.tier) for each in failing}
-    diagnoses |= {"arguments": CHANGED_ARGUMENT} if "arguments" in diagnoses else {}
-    return replace(found, diagnoses=diagnoses)
+        if not found.is_catalogued:
+            found = replace(found, hints=dict(_hints(kit, program, made.question, first, found)))
+    if any(each.tier == "arguments" for each in failing) and not made.absence:
+        return replace(found, diagnoses=found.diagnoses | {"arguments": CHANGED_ARGUMENT})
+    return found
+
+
+def _hints(
+    kit: Kit, program: Program, question: str, failing: list[Verdict], found: Explanation
+) -> Iterator[tuple[Check, str]]:
+    """An exception speaks for itself. A wrong result is told by the text and by its pattern."""
+    in_the_text = (
+        slips.about_text(kit, program, question) if failing[0].tier == "ordinary" else None
+    )
+    for verdict in failing:
+        if not (failure := found.shrunk.get(verdict.check, verdict.failure)):
+            continue
+        if failure.raised:
+            parts = [slips.about_exception(kit, program, question, failure.raised)]
+        else:
+            pattern = found.hints.get(verdict.check, "")
+            parts = [
+                in_the_text,
+                None if in_the_text and pattern.startswith(ONLY_WHEN) else pattern,
+            ]
+        if hint := " ".join(filter(None, parts)):
+            yield verdict.check, hint
 
 
 def _investigate(
@@ -64,26 +121,57 @@ def _investigate(
 ) -> Explanation:
     question, visibility, tier = made.question, made.visibility, failing[0].tier
     if any(verdict.outcome == "timeout" for verdict in failing):
-        return Explanation({tier: TOO_SLOW if tier == "real_data" else None})
+        return Explanation({tier: TOO_SLOW} if tier == "real_data" else {})
     if tier not in DIAGNOSED_TIERS or any(verdict.barred for verdict in failing):
         return Explanation()
     failures = [(verdict.check, verdict.failure) for verdict in failing if verdict.failure]
+    checks, recordings = (
+        sampled_checks(kit, question, visibility, tier),
+        kit.recordings(visibility, question, tier),
+    )
     with closing(sessions.fresh(made.left_out)) as session:
         if (sampled := sample(kit, question, visibility, tier, session)) is None:
             return Explanation()
         with quiet_defaults():
-            behaviour = fingerprint_of(sampled)
+            found = Explanation(behaviour=fingerprint_of(sampled))
             diagnosis = diagnose(kit, question, visibility, tier, sampled)
-        recordings = kit.recordings(visibility, question, tier)
-        is_catalogued = bool(recordings and diagnosis in dict(recordings.wrong))
+        known = [*dict(recordings.wrong), *recordings.hints.values()] if recordings else []
+        if diagnosis and diagnosis in known:
+            found = replace(found, diagnoses={tier: diagnosis}, is_catalogued=True)
         if _is_fickle(kit, *failures[0], session):
             # Its calls would not fail in the same way when pasted, so there is nothing to shrink.
-            diagnosis = diagnosis if is_catalogued else KEPT_STATE
-            return Explanation({tier: diagnosis}, {}, behaviour, is_catalogued)
+            return replace(found, diagnoses=found.diagnoses or {tier: KEPT_STATE})
+        if (
+            not found.is_catalogued
+            and tier == "ordinary"
+            and recordings
+            and (diagnosis is None or diagnosis.startswith(ONLY_WHEN))
+        ):
+            with quiet_defaults():
+                partial = partial_match(kit, question, sampled, recordings)
+            if partial and (example := _one_of(kit, partial, sampled, checks, session)):
+                return replace(found, hints={example[0]: partial.hint}, shrunk=dict([example]))
         shrinkable = [each for each in failures if shrinks and can_shrink(kit, *each)][:1]
         shrunk = {check: shrink(kit, check, failure, session) for check, failure in shrinkable}
-    diagnosis = diagnosis or (UNSTABLE if tier == "stability" else None)
-    return Explanation({tier: diagnosis}, shrunk, behaviour, is_catalogued)
+    if tier == "stability":
+        found = replace(found, diagnoses=found.diagnoses or {tier: diagnosis or UNSTABLE})
+    # A pattern in the sample says nothing of the checks that were not sampled.
+    hints = dict.fromkeys(checks, diagnosis) if diagnosis and not found.diagnoses else {}
+    return replace(found, hints=hints, shrunk=shrunk)
+
+
+def _one_of(
+    kit: Kit, partial: Partial, sampled: Sampled, checks: list[Check], caller: Caller
+) -> tuple[Check, Failure] | None:
+    """The shortest of the examples that a hint is true of, run through its check."""
+    places = [(check, index) for check in checks for index in spread_of(kit, check)]
+    check, index = places[min(partial.examples, key=lambda i: sum(len(e.call) for e in sampled[i]))]
+    caller.allow(allowance_for(kit, check))
+    conversation = Conversation(check, kit.plan(check), one_at_a_time(caller))
+    with quiet_defaults():
+        example = pickle.loads(kit.examples(check)[index])
+        run = run_example(check, kit.test_function(check), conversation, example)
+    return (check, Failure.of(index, run)) if run.error else None
 
 
 def _is_fickle(kit: Kit, check: Check, failure: Failure, caller: Caller) -> bool:

@@ -19,7 +19,7 @@ def group_of(verdicts: list[Verdict], explanation: Explanation) -> str | None:
     if any(each.outcome in ("timeout", "missing") or each.barred for each in failing):
         return None
     if explanation.is_catalogued:
-        return _digest(outcomes, sorted(filter(None, explanation.diagnoses.values())))
+        return _digest(outcomes, sorted(explanation.diagnoses.values()))
     if not failing or any(each.outcome == "error" for each in failing):
         return None
     # The sample behind `behaviour` may miss the few examples that fail, so these count too.

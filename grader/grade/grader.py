@@ -18,7 +18,7 @@ from ..sandbox.proof import prove_confinement
 from ..sandbox.watchdog import bounded_memory
 from ..submission.program import Program
 from ..text import add_up, printable
-from . import flags
+from . import flags, stamp
 from .marking import Marker
 from .public import notes_for_student, run_public
 from .record import Result, Status, Versions
@@ -70,6 +70,7 @@ class Grader(AbstractContextManager["Grader"]):
     def __init__(self, kit: Kit, *, confined: bool = True) -> None:
         if not __debug__:
             raise StaffError("Python's -O option removes the checks' assertions. Run without it.")
+        kit.config.refuse_older_python()
         find_libraries(*kit.config.allowed_imports)  # On a cluster, this is another machine.
         self.kit, self.is_confined, self._needs_proof = kit, confined, confined
         self._cleanup = ExitStack()
@@ -137,7 +138,7 @@ class Grader(AbstractContextManager["Grader"]):
         # All that a student sees early is settled, and its workers are gone, before any hidden
         # input reaches a worker.
         public = list(run_public(kit, loader, task.only, explains=task.explains).values())
-        notes = notes_for_student(loader, public)
+        notes = [*stamp.notes_on(kit, task.files), *notes_for_student(loader, public)]
         marker = Marker(kit, loader, self._reference, explains=task.explains)
         with closing(marker), closing(self._reference):
             questions = marker.mark(public)

@@ -168,10 +168,11 @@ class Marker:
             return Explanation(), Explanation()
         if best.hidden.passed:
             return known or explain(self._kit, best.public, best.loader), Explanation()
-        public, hidden = (
-            known or Explanation(),
-            explain(self._kit, best.hidden, best.loader, best.public),
-        )
+        hidden = explain(self._kit, best.hidden, best.loader, best.public)
+        if not (known or hidden.is_catalogued):
+            known = explain(self._kit, best.public, best.loader)
+        public = known or Explanation()
+        public = replace(public, hints={}) if hidden.is_catalogued else public
         return replace(public, diagnoses=public.diagnoses | hidden.diagnoses), hidden
 
     def _doubts(self, best: _Candidate, candidates: list[_Candidate]) -> list[Flag] | None:

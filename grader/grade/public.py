@@ -5,9 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from ..diagnose.explain import Explanation, explain
+from ..files import Files
 from ..kit.kit import Kit
 from ..run.loading import Loader, Sessions
 from ..run.tries import Try, make_try
+from ..sandbox.launcher import Launcher
+from ..submission.program import Program
 from ..text import listed, printable
 from .questions import check_results
 from .record import Preview
@@ -57,6 +60,20 @@ def run_public(
 
     with closing(sessions):
         return {name: run(name) for name in kit.config.questions if not wanted or name in wanted}
+
+
+def rehearse(
+    kit: Kit,
+    launcher: Launcher,
+    files: Files,
+    wanted: Collection[str] | None = None,
+    *,
+    explains: bool = True,
+) -> tuple[Loader, list[PublicTry]]:
+    """What the server will say of these files before publication. Raises Rejected as it would."""
+    loader = Loader(Program(files, kit, is_rehearsal=True), launcher, kit.config.limits)
+    with kit.at_work():
+        return loader, list(run_public(kit, loader, wanted, explains=explains).values())
 
 
 def notes_for_student(loader: Loader, tries: Collection[PublicTry]) -> list[str]:

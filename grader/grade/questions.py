@@ -31,12 +31,13 @@ def _check_result(kit: Kit, made: Try, verdict: Verdict, explanation: Explanatio
     if message:
         causes = list(dict.fromkeys(setback.message for setback in made.setbacks))
         message += "".join(f"\nThis may be why: {cause}" for cause in causes[:MOST_SETBACKS])
+    hint = explanation.hints.get(check) or explanation.diagnoses.get(check.tier)
     return CheckResult(
         name=check.title,
         visibility=check.visibility,
         outcome=verdict.outcome,
         message="" if verdict.passed else printable(message) or NOT_RUN,
-        diagnosis=None if verdict.passed else explanation.diagnoses.get(check.tier),
+        diagnosis=None if verdict.passed or not hint else printable(hint),
         tier=check.tier,
         judges_values=check.judges_values,
         location=location,

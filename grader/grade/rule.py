@@ -1,5 +1,6 @@
 """A question's score: a rule over its checks or, where they have points, the sum of those."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from .record import CheckResult
 
 Checks = Sequence[Verdict | CheckResult]
 NOT_RUN = "Not run, as an earlier check ran out of time."
+_LONGEST_TO_WORK_THROUGH = 200
+_ALL_ZEROS = re.compile(r"\w\(np\.(zeros\(|array\(\[[][0., ]*\]\))")
 _EIGHTHS = {
     "stability": "is unstable on extreme inputs",
     "real_data": "fails on real data",
@@ -82,13 +85,16 @@ def _steps_by_points(checks: Checks) -> Iterator[Step]:
 
 
 def first_failure(checks: list[CheckResult]) -> CheckResult | None:
-    """The one to lead with: of the kind that matters most, the one with the shortest call."""
+    """The one to lead with: of the kind that matters most, the one that teaches most."""
 
-    def rank(check: CheckResult) -> tuple[int, bool, int]:
+    def rank(check: CheckResult) -> tuple[int, bool, bool, bool, int]:
+        call = check.message.partition("\n")[0]
         return (
             TIERS.index(check.tier),
             check.message == NOT_RUN,
-            len(check.message.partition("\n")[0]),
+            check.diagnosis is None,
+            len(call) > _LONGEST_TO_WORK_THROUGH or bool(_ALL_ZEROS.search(call)),
+            len(call),
         )
 
     return min((check for check in checks if not check.passed), key=rank, default=None)

@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -68,6 +69,7 @@ class Config(Section, frozen=True):
     seed: str = ""
     bonus: list[str] = []
     """Questions whose points are earned on top of the total."""
+    oldest_python: Annotated[str, Meta(pattern=r"^3\.[1-9]\d$")] = "3.10"
     allowed_imports: list[str] = []
     barred_imports: list[str] = []
     inert_modules: list[str] = []
@@ -79,6 +81,17 @@ class Config(Section, frozen=True):
     def before(self, question: str) -> list[str]:
         names = list(self.questions)
         return names[: names.index(question)]
+
+    @property
+    def python(self) -> tuple[int, int]:
+        return 3, int(self.oldest_python.partition(".")[2])
+
+    def refuse_older_python(self) -> None:
+        if sys.version_info < self.python:
+            raise StaffError(
+                f"This is Python 3.{sys.version_info.minor}, and {FILE} promises students "
+                f"{self.oldest_python}, in oldest_python. Grade with that or a later one."
+            )
 
     @property
     def subjects(self) -> list[str]:

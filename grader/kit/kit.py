@@ -12,9 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
+
 from ..authoring.assertions import Tolerance
 from ..authoring.data import use_data
-from ..files import Files, read_tree, under, write_tree
+from ..files import Files, fingerprint, read_tree, under, write_tree
 from ..sandbox.worker import libraries
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import seed_generators
@@ -196,6 +198,21 @@ class Kit:
     def handout(self) -> str:
         """Its lines tell where a written answer ends, and which prose is not the student's."""
         return str(self.store("public", "data")["/handout"])
+
+    @property
+    def parameters_used(self) -> dict[str, list[str]]:
+        """Those of each function that the reference cannot do without."""
+        used: dict[str, list[str]] = self.store("public", "data")["/parameters used"]
+        return used
+
+    @cached_property
+    def public_version(self) -> str:
+        """Changes with what a student's own check goes by."""
+        rules = msgspec.json.encode([list(self.config.questions), self.config.limits])
+        files = read_tree(self.folder / "public") | under("supplied", self.supplied)
+        return fingerprint({k: v.replace(b"\r\n", b"\n") for k, v in files.items()} | {"": rules})[
+            :8
+        ]
 
     @cached_property
     def reference_files(self) -> Files:

@@ -24,7 +24,8 @@ _PYTEST_SETTINGS = "[pytest]\ntestpaths = assignment\npythonpath = .\naddopts = 
 CONFTEST = b'pytest_plugins = ["grader.build.plugin"]\n'
 
 
-def student_zip(kit: Kit, template: Template) -> bytes:
+def student_zips(kit: Kit, template: Template) -> dict[str, bytes]:
+    """The second lacks the files that students write in, so it can be unpacked over their work."""
     config, stubs = kit.config, template.files()
     _refuse_unfair_template(kit, template)
     libraries = requirements.for_students(template.assignment)
@@ -52,7 +53,8 @@ def student_zip(kit: Kit, template: Template) -> bytes:
     }
     archive = zipped(under(config.name, files))
     refuse_leaks(archive, kit)
-    return archive
+    update = {name: content for name, content in files.items() if name not in stubs}
+    return {"student.zip": archive, "student-update.zip": zipped(under(config.name, update))}
 
 
 def _public_parts(kit: Kit) -> Files:

@@ -22,8 +22,8 @@ def item_html(item: Item, *, in_full: bool) -> str:
     parts = []
     if failure and item.state != "to do":
         parts += [f"<p><b>{escape(failure.name)}</b></p>", _block(failure.message)]
-        if failure.diagnosis:
-            parts.append(f"<p><b>Likely cause:</b> {escape(failure.diagnosis)}</p>")
+    if failure and failure.diagnosis:
+        parts.append(f"<p><b>Likely cause:</b> {escape(failure.diagnosis)}</p>")
     if in_full and item.printed:
         parts += ["<p>Your code printed:</p>", _block(item.printed)]
     if parts:

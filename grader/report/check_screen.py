@@ -48,7 +48,7 @@ def print_items(screen: Console, items: list[Item]) -> None:
         if item is leading and item.failure:
             screen.print()
             print_failure(screen, item.failure, 8)
-        elif item.state == "failed" and item.failure:
+        elif item.state in ("failed", "to do") and item.failure:
             print_diagnosis(screen, item.failure, 8)
         if item.printed and (item is leading or len(items) == 1):
             print_indented(screen, "Your code printed:", 8, "dim")

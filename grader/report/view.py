@@ -41,14 +41,12 @@ class Entry:
         """The leading failure in full, and the other failures by name."""
         leading = first_failure(self.checks)
         if leading is None or leading.outcome == "missing":
-            return ""
+            return f"Likely cause: {leading.diagnosis}" if leading and leading.diagnosis else ""
         others = [
             c for c in self.checks if not c.passed and c is not leading and c.message != NOT_RUN
         ]
-        hidden = first_failure([check for check in others if check.visibility == "hidden"])
-        in_full = [leading, hidden] if hidden and leading.visibility == "public" else [leading]
-        parts = list(map(failure_text, in_full))
-        if names := [f"- {c.name} ({c.visibility})" for c in others if c not in in_full]:
+        parts = [failure_text(leading)]
+        if names := [f"- {c.name} ({c.visibility})" for c in others]:
             parts.append("\n".join(["Also failed:", *names]))
         return "\n\n".join(parts)
 

@@ -94,13 +94,17 @@ class Launcher(AbstractContextManager["Launcher"]):
     def launch(self, files: Files, memory_bytes: int) -> Process:
         """A new worker in a scratch folder of its own, which holds these files.
 
-        It may take this much more memory than it starts with, where the system can limit that.
+        It may take this much more memory than it starts with.
         """
         self.wait_until_ready()
         scratch = self.workspace / secrets.token_hex(16)
         scratch.mkdir(mode=0o700)
         write_tree(scratch, files)
-        process = self._fork(scratch, memory_bytes) if self._server else self._spawn(scratch)
+        process = (
+            self._fork(scratch, memory_bytes)
+            if self._server
+            else self._spawn(scratch, memory_bytes)
+        )
         if process.receive(_START_SECONDS) != b"!":
             raise RuntimeError(f"a worker did not start (exit code {process.close()})")
         return process
@@ -114,9 +118,9 @@ class Launcher(AbstractContextManager["Launcher"]):
             socket.send_fds(self._control, [request], [theirs.fileno()])
         return ForkedProcess(ours, self._answer(), scratch, self._end)
 
-    def _spawn(self, scratch: Path) -> Process:
+    def _spawn(self, scratch: Path, memory_bytes: int) -> Process:
         process = self._python("worker", cwd=scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        return SpawnedProcess(process, scratch)
+        return SpawnedProcess(process, scratch, memory_bytes)
 
     def _end(self, pid: int) -> int:
         self._control.send(msgpack.encode(pid))

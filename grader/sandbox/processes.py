@@ -77,14 +77,9 @@ class ForkedProcess:
 
     def usage(self) -> Usage:
         fields = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
-        files, size = (
-            now - then for now, then in zip(_disk_use(self._scratch), self._furnished, strict=True)
-        )
-        flood = None
+        flood = _disk_flood(self._scratch, self._furnished)
         if int(fields[17]) > MOST_THREADS:
             flood = f"started more than {MOST_THREADS} threads"
-        elif files > MOST_SCRATCH_FILES or size > MOST_SCRATCH_BYTES:
-            flood = f"wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB"
         cpu_seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
         return Usage(cpu_seconds, fields[0] == b"S", flood)
 
@@ -106,6 +101,13 @@ def _remove(scratch: Path) -> None:
         subprocess.run(["rm", "-rf", scratch], check=False, capture_output=True)
 
 
+def _disk_flood(scratch: Path, furnished: tuple[int, int]) -> str | None:
+    files, size = (now - then for now, then in zip(_disk_use(scratch), furnished, strict=True))
+    if files > MOST_SCRATCH_FILES or size > MOST_SCRATCH_BYTES:
+        return f"wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB"
+    return None
+
+
 def _disk_use(scratch: Path) -> tuple[int, int]:
     files = size = 0
     for parent, folders, names in os.walk(scratch):
@@ -123,8 +125,11 @@ def _disk_use(scratch: Path) -> tuple[int, int]:
 class SpawnedProcess:
     """Needs no fork, signals or /proc, so it works on Windows and macOS."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", scratch: Path) -> None:
-        self._process, self._scratch = process, scratch
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", scratch: Path, memory_bytes: int
+    ) -> None:
+        self._process, self._scratch, self._memory_bytes = process, scratch, memory_bytes
+        self._furnished, self._first_size = _disk_use(scratch), 0
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -147,7 +152,18 @@ class SpawnedProcess:
             return None
 
     def usage(self) -> Usage:
-        return Usage(time.monotonic() / WALL_PER_CPU_SECOND)
+        """Not every system can limit memory, so it is watched. The first look sets the base."""
+        import psutil
+
+        flood, size = _disk_flood(self._scratch, self._furnished), 0
+        with contextlib.suppress(psutil.Error):
+            started = psutil.Process(self._process.pid)
+            # On Windows, a virtual environment's Python is a launcher with the real one as a child.
+            size = sum(each.memory_info().vms for each in (started, *started.children()))
+        self._first_size = self._first_size or size
+        if size - self._first_size > self._memory_bytes:
+            flood = "took more than the limit of memory"
+        return Usage(time.monotonic() / WALL_PER_CPU_SECOND, flood=flood)
 
     def interrupt(self) -> None:
         if os.name == "posix":

@@ -37,12 +37,22 @@ class Absence:
 
 
 class Program:
-    def __init__(self, files: Files, kit: Kit, libraries: Files | None = None) -> None:
-        """`libraries` can be imported, but are not searched for attempts."""
+    def __init__(
+        self, files: Files, kit: Kit, libraries: Files | None = None, *, is_rehearsal: bool = False
+    ) -> None:
+        """`libraries` can be imported, but are not searched for attempts.
+
+        A rehearsal, on a student's machine, refuses syntax that the server's Python may not read.
+        """
         self._kit, self._given = kit, files
         self._supplied = {**kit.supplied, **(libraries or {})}
         self._imported_first = [stem_of(path) for path in libraries or () if "/" not in path]
-        setting = Setting(tuple(kit.config.inert_modules), kit.libraries, kit.stubs)
+        setting = Setting(
+            tuple(kit.config.inert_modules),
+            kit.libraries,
+            kit.stubs,
+            kit.config.python if is_rehearsal else None,
+        )
         layout = find_code(files, self._supplied, setting)
         self.sources, self.unreadable = list(layout.sources.values()), layout.unreadable
         self._subjects = kit.config.subjects
@@ -149,6 +159,17 @@ class Program:
             return None
         method = _methods_of(statement).get(question.partition(".")[2])
         return replace(statement.location, line=method.lineno) if method else statement.location
+
+    def function(self, question: str) -> ast.FunctionDef | None:
+        """The definition of a function or a method, where it has a plain one."""
+        statement, method = self.definition(question), question.partition(".")[2]
+        node = statement and (_methods_of(statement).get(method) if method else statement.node)
+        return node if isinstance(node, ast.FunctionDef) else None
+
+    def line_at(self, place: protocol.Location) -> str:
+        cells = (c for s in self.sources if s.name == place.file for c in s.document.cells)
+        text = next((c.text for c in cells if c.is_code and c.number == place.cell), "")
+        return "".join(text.split("\n")[place.line - 1 : place.line]).strip()
 
     def code_of(self, question: str) -> list[tuple[protocol.Location, int]]:
         """Where each piece of the answer starts, and its last line. Helpers come after it."""

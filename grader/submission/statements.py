@@ -6,6 +6,7 @@ import ast
 import builtins
 import marshal
 import sys
+import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from ..sandbox.worker.protocol import Location, code_name
 from ..text import one_line
 from .cells import Cell, Document
 from .parse import Broken, exported_cell, parse_cell
+from .portability import too_new
 from .syntax import imported_modules, is_gap, is_stub, names_bound_by, nested_statements, root_name
 
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -52,6 +54,8 @@ class Setting:
     """A statement that only calls one of these does nothing."""
     libraries: tuple[str, ...] = ()
     stubs: tuple[str, ...] = ()
+    oldest_python: tuple[int, int] | None = None
+    """Syntax that it cannot read is an error."""
 
 
 @cache
@@ -165,6 +169,10 @@ class _Compiler:
             text = "".join(lines[line - 1 : line]).strip()[:120]
             return Statement(self._next_label(), location, text, binds, **fields)
 
+        if (oldest := self._source.setting.oldest_python) and not isinstance(node, Broken):
+            text = textwrap.dedent("\n".join(lines[node.lineno - 1 : node.end_lineno]))
+            if too_new_here := too_new(text, oldest):
+                node = Broken(node.lineno, f"SyntaxError: {too_new_here}", names_bound_by(node))
         if not isinstance(node, Broken):
             try:
                 effort, imports = self._effort_in(node), self._adapt(node)

@@ -14,4 +14,6 @@ fi
 python3 -m venv "$root/venv"
 "$root/venv/bin/python" -m pip install --quiet --requirement "$root/source/requirements.txt"
 "$root/venv/bin/python" -m compileall -q "$root/source"
+(cd "$root/source" && "$root/venv/bin/python" -c 'import pathlib, grader.kit.config as c
+c.read_config(pathlib.Path("assignment")).refuse_older_python()')
 chmod 700 "$root/source"
