@@ -10,7 +10,7 @@ from grader.files import zipped
 from grader.submission import files as submission
 from grader.submission.files import read_submission
 
-from .support import SIGMOID, write
+from .support import SIGMOID, losses, solution, write
 
 
 def nested(depth):
@@ -86,3 +86,31 @@ def test_entangled_code_is_graded(grade, line):
     chain = "\n".join(line.format(i=i, j=i + 1) for i in range(3000))
     result = grade(f"{chain}\n{SIGMOID}\ndef softmax(z): return c, c3000", "sigmoid", "softmax")
     assert (result.status, result.score) == ("graded", 3)
+
+
+OWN_NAIVE_BAYES = """
+import helpers
+train = helpers.load_sentiment("train")
+vocabulary = build_vocabulary(train.docs)
+counts = np.asarray(bag_of_words(train.docs, vocabulary))
+model = np.asarray(nb_log_likelihood(counts, np.array(train.labels), 2))
+def custom_features(doc):
+    known = [vocabulary[word] for word in doc if word in vocabulary]
+    return {"odds": float((model[1, known] - model[0, known]).sum()), **dict.fromkeys(doc, 1.0)}
+"""
+BY_LISTS = """
+def bag_of_words(docs, vocabulary):
+    rows = [[0] * len(vocabulary) for _ in docs]
+    for row, doc in zip(rows, docs):
+        for word in filter(vocabulary.__contains__, doc):
+            row[vocabulary[word]] += 1
+    return np.array(rows, float)
+def nb_log_likelihood(counts, labels, n_classes, alpha=1.0):
+    totals = np.array([counts[labels == c].sum(0) for c in range(n_classes)]) + alpha
+    return np.log(totals / totals.sum(1, keepdims=True))
+"""
+
+
+@pytest.mark.parametrize("style", ["", BY_LISTS], ids=["arrays", "lists"])
+def test_features_can_rest_on_the_students_own_naive_bayes(grade, style):
+    assert losses(grade(solution(style, OWN_NAIVE_BAYES), "custom_features")) == {}

@@ -17,6 +17,9 @@ from .calls import EXTREME, NB_CLASSIFIERS, PLAIN, SIGMOIDS, VARIED
 REAL_DOCUMENTS = REAL_WORDS = 500
 # Short enough that no joint probability underflows: that is for the stability checks to price.
 REAL_TOKENS = 60
+# Their counts take 140 MB as a dense matrix, so a student can build features on Naive Bayes within
+# the limit of memory. The experiments, which keep few words, use the further sentences too.
+TRAINING_SENTENCES = 2300
 FINITE_DIFFERENCES = {
     "sigmoid_derivative": oracles.sigmoid_slope,
     "softmax_jacobian": oracles.softmax_slopes,
@@ -50,7 +53,8 @@ def prepare(rng: random.Random) -> Prepared:
         },
         supplied={
             "data/lexicon.json": json.dumps(lexicon).encode(),
-            "data/sentiment-train.json": _stored(train),
+            "data/sentiment-train.json": _stored(train, stop=TRAINING_SENTENCES),
+            "data/sentiment-more.json": _stored(train, start=TRAINING_SENTENCES),
             "data/sentiment-dev.json": _stored(dev),
             "data/speeches-train.json": _stored(speeches),
             "data/speeches-dev.json": _stored(dev_speeches),
@@ -59,8 +63,11 @@ def prepare(rng: random.Random) -> Prepared:
     )
 
 
-def _stored(corpus: Corpus) -> bytes:
-    return json.dumps({**corpus._asdict(), "docs": [" ".join(doc) for doc in corpus.docs]}).encode()
+def _stored(corpus: Corpus, start: int = 0, stop: int | None = None) -> bytes:
+    docs = [" ".join(doc) for doc in corpus.docs[start:stop]]
+    return json.dumps(
+        {**corpus._asdict(), "docs": docs, "labels": corpus.labels[start:stop]}
+    ).encode()
 
 
 def _cases(name, calls, oracle=None):

@@ -58,9 +58,14 @@ def _counted(build_vocabulary, bag_of_words, train, dev, words=WORDS, skip=0):
     return vocabulary, *(np.asarray(bag_of_words(d, vocabulary), float) for d in (train, dev))
 
 
+def _all_reviews():
+    train, more = helpers.load_sentiment("train"), helpers.load_sentiment("more")
+    return train._replace(docs=train.docs + more.docs, labels=train.labels + more.labels)
+
+
 def _reviews(build_vocabulary, bag_of_words, size=None, words=WORDS):
     """Without the 20 commonest tokens, such as "the", descent can take much longer steps."""
-    train, dev = helpers.load_sentiment("train"), helpers.load_sentiment("dev")
+    train, dev = _all_reviews(), helpers.load_sentiment("dev")
     counted = _counted(build_vocabulary, bag_of_words, train.docs[:size], dev.docs, words, skip=20)
     vocabulary, X, dev_X = counted
     return vocabulary, X, np.array(train.labels[:size]), dev_X, np.array(dev.labels)
