@@ -226,7 +226,7 @@ def test_arguments_too_large_for_a_stand_in_are_flagged(grade):
     code = """
         import numpy as np
         def nb_log_joint(*model): return 0
-        def nb_predict(*model): return nb_log_joint(*np.ones((3, 900, 900)))
+        def nb_predict(*model): return nb_log_joint(*np.full((3, 900, 900), 0.5))
     """
     [flag] = grade(code, "nb_log_joint", "nb_predict").flags
     assert "nb_log_joint was given more than 8 MB" in flag.message

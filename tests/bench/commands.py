@@ -7,17 +7,11 @@ import statistics
 import subprocess
 import sys
 import time
-import urllib.request
-
-from msgspec.structs import replace
 
 from grader.build.catalogue import read_catalogue
-from grader.course.enrolment import enrol
-from grader.course.roster import Person
-from grader.course.store import RECORD_FILE, Store
 
-from ..support import ASSIGNMENT, ROOT, cli, notebook, write
-from .synthetic import self_contained, synthetic_class
+from ..support import ASSIGNMENT, ROOT, notebook, write
+from .synthetic import self_contained
 
 REPEATS = 3
 
@@ -73,47 +67,9 @@ def on_submissions(kit, folder, seed):
         print(f"| {title} |", *(f"{each:.2f} s |" for each in times), flush=True)
 
 
-def enlarged(small, large, size):
-    """The same results under other names."""
-    book = Store(small / RECORD_FILE).book()
-    originals, book.uploads, book.students = list(book.uploads.items()), {}, []
-    for i in range(size):
-        name, upload = originals[i % len(originals)]
-        book.uploads[f"p{i}"] = replace(upload, people=[Person(f"Synthetic {i}", str(i))])
-        shutil.copytree(small / name, large / f"p{i}")
-    enrol(book)
-    Store.create(large / RECORD_FILE, book)
-    return large
-
-
-def review_seconds(results):
-    """Until it gives its address, and then until its overview has arrived."""
-    started = time.perf_counter()
-    command = sys.executable, "-m", "grader", "review", results
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address, ready = server.stdout.readline().split()[1], time.perf_counter()
-            handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
-            urllib.request.build_opener(*handlers).open(address).read()
-            return ready - started, time.perf_counter() - ready
-        finally:
-            server.terminate()
-
-
-def on_classes(kit, folder, seed):
-    write(folder / "class", {s.file: s.content.encode() for s in synthetic_class(kit, 30, seed)})
-    cli("grade", "--class", folder / "class", "--out", small := folder / "results", cwd=ROOT)
-    print("\n| students | export | again | review starts | overview |\n|" + " --- |" * 5)
-    for size in (30, 5000):
-        results = enlarged(small, folder / f"results{size}", size)
-        times = once("export", results), seconds("export", results), *review_seconds(results)
-        print(f"| {size:,} |", *(f"{each:.2f} s |" for each in times), flush=True)
-
-
 def commands(kit, folder, options):
     shutil.rmtree(folder := folder / "commands", ignore_errors=True)
     on_submissions(kit, folder, options.seed)
-    on_classes(kit, folder, options.seed)
     print(f"\n--help: {seconds('--help'):.2f} s")
     print(f"release: {seconds('release', '--out', folder / 'release'):.1f} s")
     print(f"audit: {once('audit'):.0f} s", flush=True)

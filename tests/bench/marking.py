@@ -5,15 +5,20 @@ import shutil
 import statistics
 import time
 
+from msgspec.structs import replace
+
 from grader.course.current import Current
+from grader.course.enrolment import enrol
 from grader.course.groups import groups_of
+from grader.course.roster import Person
+from grader.course.store import RECORD_FILE, Store
 from grader.grade.work import read_work, write_work
 from grader.submission.outputs import Part
 
 from ..browsing import chromium, ready, reviewing, visit
 from ..derivations import DERIVATIONS
 from ..support import ROOT, cli, write
-from .commands import enlarged, once
+from .commands import once
 from .synthetic import synthetic_class
 
 
@@ -27,6 +32,19 @@ def marking(kit, folder, options):
     with_answers(enlarged(folder / "small", folder / "out", 3000), random.Random(options.seed))
     print(f"3,000 students: the first export takes {once('export', folder / 'out'):.0f} s.")
     time_pages(folder, max(found, key=lambda question: len(found[question])))
+
+
+def enlarged(small, large, size):
+    """The same results under other names."""
+    book = Store(small / RECORD_FILE).book()
+    originals, book.uploads, book.students = list(book.uploads.items()), {}, []
+    for i in range(size):
+        name, upload = originals[i % len(originals)]
+        book.uploads[f"p{i}"] = replace(upload, people=[Person(f"Synthetic {i}", str(i))])
+        shutil.copytree(small / name, large / f"p{i}")
+    enrol(book)
+    Store.create(large / RECORD_FILE, book)
+    return large
 
 
 def with_answers(out, rng):
