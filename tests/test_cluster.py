@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from .support import SIGMOID, cli, stored, write
+from .support import SIGMOID, assignment, cli, stored, write
 
 CLASS = {
     f"s{n:02}.py": f"{SIGMOID}def sigmoid_derivative(z): return sigmoid(z) * sigmoid(-z) * {1 + n % 3}"
@@ -114,3 +114,15 @@ def test_a_worker_that_cannot_confine_grades_nothing(kit, cluster, tmp_path):
     done = cli("grade", "hw.py", "--out", "out", "--scheduler", address, cwd=tmp_path, expect=2)
     assert "cannot be confined" in done.stderr
     assert not (tmp_path / "out/hw").exists()
+
+
+@pytest.mark.slow
+def test_an_allowed_library_is_there_on_a_worker(cluster, tmp_path):
+    address, add_worker = cluster
+    add_worker("only")
+    right = "import pandas as pd\n# BEGIN SOLUTION\nsizes = pd.Series([1, 2])\n# END SOLUTION"
+    check = '@graded("sizes")\ndef test_sizes(student): assert student.sizes.sum() == 3'
+    files = assignment({"sizes": 1}, right, 'allowed_imports = ["pandas"]', hidden=check)
+    write(tmp_path, files | {"hw.py": "import pandas\nsizes = pandas.Series([2, 1])"})
+    cli("grade", "hw.py", "--out", "out", "--scheduler", address, cwd=tmp_path)
+    assert stored(tmp_path / "out", "hw")["score"] == 1

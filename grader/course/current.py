@@ -7,7 +7,7 @@ from ..errors import StaffError
 from ..kit.config import read_config
 from .book import Book
 from .enrolment import enrol
-from .grades import Gradebook
+from .gradebook import Gradebook
 from .marks import Entry
 from .record import assignment_of, exclusive, open_store, refuse_foreign_marks, stored_book
 from .store import RECORD_FILE, RECORD_VERSION, Store

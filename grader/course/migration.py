@@ -18,7 +18,7 @@ from ..text import points
 from . import basis
 from .book import Book, Extension, Platform, Student, Upload
 from .enrolment import enrol
-from .grades import Gradebook
+from .gradebook import Gradebook
 from .intake import Intake
 from .marks import TOTAL, Entry
 from .record import CLASS_FILE, new_book, refuse_foreign_marks

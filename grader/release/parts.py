@@ -11,7 +11,7 @@ msgspec>=0.19
 numpy>=2.0
 packaging>=22
 platformdirs>=4
-psutil>=5.9; sys_platform != "linux"
+psutil>=5.9
 pytest>=8.2
 rich>=13.7
 tomli; python_version < "3.11"

@@ -3,7 +3,8 @@
 from rich.console import Console
 
 from ..course.book import Book
-from ..course.grades import Grade, Gradebook
+from ..course.gradebook import Gradebook
+from ..course.grades import Grade
 from ..course.late import lateness
 from ..text import counted, one_line, points
 from .archives import ARCHIVES

@@ -11,7 +11,8 @@ import msgspec
 from filelock import FileLock
 
 from ..course.current import Current
-from ..course.grades import Grade, Gradebook, by_submission
+from ..course.gradebook import Gradebook
+from ..course.grades import Grade, by_submission
 from ..course.record import CLASS_FILE
 from ..course.store import RECORD_VERSION
 from ..files import Files, fingerprint, read_tree, write_atomically

@@ -8,7 +8,8 @@ from typing import Any
 
 import jinja2
 
-from ..course.grades import Grade, Gradebook, by_submission
+from ..course.gradebook import Gradebook
+from ..course.grades import Grade, by_submission
 from ..course.groups import groups_of
 from ..text import counted, listed, points
 from .feedback import feedback_of

@@ -8,7 +8,8 @@ import msgspec
 from flask import abort, g, jsonify, request
 from werkzeug.wrappers import Response
 
-from ..course.grades import Grade, Gradebook, by_submission
+from ..course.gradebook import Gradebook
+from ..course.grades import Grade, by_submission
 from ..course.judgements import worth
 from ..course.marks import Decision, Entry
 from ..files import fingerprint
