@@ -14,6 +14,7 @@ from .kit.kit import Kit
 from .report.checklist import Item, item_of
 from .sandbox.launcher import Launcher
 from .submission.files import read_submission
+from .submission.program import Program
 from .text import listed
 
 NOT_FOUND = (
@@ -26,15 +27,20 @@ def compare(kit: Kit, namespace: dict[str, Any], live: list[Item]) -> tuple[list
     """What to say, and the saved file's items where they differ from the kernel's."""
     if not (saved := _saved(namespace)):
         return [NOT_FOUND], []
-    name, content = saved
+    (name, content), beside = saved, _beside()
     try:
-        files = {path: each for path, each in _beside().items() if not path.endswith(".ipynb")}
+        files = {path: each for path, each in beside.items() if not path.endswith(".ipynb")}
         folder = next(iter(files), "work/").partition("/")[0]
         with Launcher(kit.config.allowed_imports, confined=False, guarded=True) as launcher:
             loader, tries = rehearse(kit, launcher, {**files, f"{folder}/{name}": content})
     except Rejected as cause:
         return [f"The server would reject {name} as it is saved. {cause}"], []
     notes = [f"Note: {note}" for note in notes_for_student(loader, tries)]
+    try:
+        rivalry = Program(beside, kit).conflicts if beside else []
+    except Rejected as cause:
+        rivalry = [str(cause)] if any(path.endswith(".ipynb") for path in beside) else []
+    notes += [f"Note: if you hand in the whole folder, or pack it: {each}" for each in rivalry]
     pairs = zip((item_of(each.preview) for each in tries), live, strict=True)
     if not (
         differing := [item for item, other in pairs if item.preview.passed != other.preview.passed]

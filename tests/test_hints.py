@@ -59,6 +59,17 @@ def test_work_that_seems_missing_is_pointed_to(grade):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("binary_probability", "import operator\ndef binary_probability(X, w, b):\n    z = operator.add(X @ w, b)\n    return np.sin(z)"),
+        ("sigmoid", "import numpy as onp\ndef sigmoid(z):\n    y = onp.sort(z)\n    return np.sin(y)"),
+    ],
+)  # fmt: skip
+def test_a_librarys_function_is_not_taken_for_a_method_that_works_in_place(grade, name, code):
+    assert leading(grade(solution(code), name), name).diagnosis is None
+
+
 def test_the_cell_that_rebinds_a_name_is_named(grade):
     cells = "import numpy as np", "def sigmoid(z):\n    return 1 / sum([1, np.exp(-z)])", "sum = 0"
     hint = leading(grade({"hw.ipynb": notebook(*cells)}, "sigmoid"), "sigmoid").diagnosis

@@ -74,6 +74,9 @@ def test_an_update_keeps_the_work_and_an_old_copy_is_told_so(folder, starter, tm
     old, new = (stored(staff / "out", name) for name in ("old", "new"))
     assert (old["score"], new["score"], new["notes"]) == (2, 2, [])
     assert "out of date" in old["notes"][0]
+    (staff / "assignment/hidden/notes.txt").write_text("Students' checks are as they were.")
+    cli("grade", "--out", "out", cwd=staff)
+    assert stored(staff / "out", "new")["notes"] == []
 
 
 def test_nothing_grades_on_a_python_older_than_was_promised(starter, tmp_path):
@@ -92,7 +95,7 @@ def test_syntax_is_too_new_exactly_where_the_oldest_python_refuses_it(python_of)
     lines = [
         """f"{d["a"]}" """, """f"{d['a']}" """, r"""f"{'\n'.join(a)}" """, r"""f"a\n{b}" """, """f"{f"{a}"}" """,
         """f"{f'{a}'}" """, 'f"{a +\nb}"', 'f"""{a +\nb}"""', 'f"""{d["a"]}"""', """f"it's {a:>{w}} {b!r}" """,
-        r"""f"say \"{a}\"" """, "type A = int", "def f[T](a): pass", "try: pass\nexcept* A: pass",
+        r"""f"say \"{a}\"" """, "a[*b]", "a[(*b,)]", "a[1, *b]", "def f(*a: *T): pass", "type A = int", "def f[T](a): pass", "try: pass\nexcept* A: pass",
     ]  # fmt: skip
     source = (ROOT / "grader/submission/portability.py").read_text()
     found = run(

@@ -1,6 +1,7 @@
 """The first stage of a build: looks the assignment over, and runs its hidden/prepare.py."""
 
 import random
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from ..authoring.data import Prepared
 from ..authoring.drawing import configure_hypothesis
 from ..errors import StaffError
-from ..files import read_tree, write_tree
+from ..files import Files, fingerprint, read_tree, write_tree
 from ..kit.config import config_error, subject_of
 from ..kit.kit import HANDOUT, KIT_FORMAT, Kit
 from ..kit.store import write_store
@@ -61,6 +62,7 @@ def prepare(kit: Kit, version: str) -> None:
             "/has hidden checks": any((kit.folder / "hidden").rglob("test_*.py")),
             "/format": KIT_FORMAT,
             "/version": version,
+            "/public version": _public_version(kit, supplied | data.supplied, data.public),
             "/handout": handout.read_text("utf-8-sig") if handout.exists() else "",
         },
     )
@@ -74,3 +76,13 @@ def _prepared_data(kit: Kit) -> Prepared:
     if not (isinstance(data, Prepared) and all(type(v) is bytes for v in data.supplied.values())):
         raise StaffError(f"{path}:1: prepare(rng) must return Prepared, with files as bytes.")
     return data
+
+
+def _public_version(kit: Kit, supplied: Files, public: object) -> str:
+    """The last digits of recorded answers, and addresses, differ from one machine to the next."""
+    config, inert = kit.config, [f"{name}.py" for name in kit.config.inert_modules]
+    rules = list(config.questions), config.limits, config.allowed_imports, config.barred_imports
+    data = re.sub(r"(?<=\.\d{4})\d+|0x\w+", "", repr([rules, config.oldest_python, public]))
+    files = read_tree(kit.folder / "public") | {k: v for k, v in supplied.items() if k not in inert}
+    files = {name: content.replace(b"\r\n", b"\n") for name, content in files.items()}
+    return fingerprint(files | {"": data.encode(errors="replace")})[:8]

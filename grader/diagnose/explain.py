@@ -18,6 +18,7 @@ from ..run.runner import (
     run_example,
 )
 from ..run.tries import Try
+from ..sandbox.worker import codec
 from ..sandbox.worker.settings import quiet_defaults
 from ..submission.program import Program
 from . import slips
@@ -98,15 +99,15 @@ def _hints(
     kit: Kit, program: Program, question: str, failing: list[Verdict], found: Explanation
 ) -> Iterator[tuple[Check, str]]:
     """An exception speaks for itself. A wrong result is told by the text and by its pattern."""
-    in_the_text = (
-        slips.about_text(kit, program, question) if failing[0].tier == "ordinary" else None
-    )
     for verdict in failing:
         if not (failure := found.shrunk.get(verdict.check, verdict.failure)):
             continue
         if failure.raised:
             parts = [slips.about_exception(kit, program, question, failure.raised)]
         else:
+            given = _parameters_given(kit, question, failure)
+            is_ordinary = verdict.tier == "ordinary"
+            in_the_text = slips.about_text(kit, program, question, given) if is_ordinary else None
             pattern = found.hints.get(verdict.check, "")
             parts = [
                 in_the_text,
@@ -114,6 +115,13 @@ def _hints(
             ]
         if hint := " ".join(filter(None, parts)):
             yield verdict.check, hint
+
+
+def _parameters_given(kit: Kit, question: str, failure: Failure) -> set[str]:
+    calls = (codec.decode(exchange.call) for exchange in failure.last_exchanges)
+    own = (call[2:4] for call in calls if call[:2] == [question, ""])
+    names = kit.parameters.get(question, [])
+    return {name for arguments, keywords in own for name in (*names[: len(arguments)], *keywords)}
 
 
 def _investigate(

@@ -11,6 +11,7 @@ from ..sandbox.worker.operations import ARITHMETIC, COMPARISONS
 from ..sandbox.worker.protocol import Raised
 from ..text import one_line, printable
 
+_LONGEST_STORY = 200
 _SPELLINGS = {
     **{name: f"({{0}} {sign} {{1}})" for name, sign in (ARITHMETIC | COMPARISONS).items()},
     **{f"r{name}": f"({{1}} {sign} {{0}})" for name, sign in ARITHMETIC.items()},
@@ -32,11 +33,16 @@ _SPELLINGS = {
 def shown_exchanges(failure: Failure) -> list[Exchange]:
     if len(failure.calls) <= MOST_CALLS_SHOWN:
         return failure.last_exchanges
-    return failure.last_exchanges[-1:] if failure.raised else []
+    if failure.raised:
+        return failure.last_exchanges[-1:]
+    # The last call of a long story is usually the one that is judged. That of a survey is not.
+    return failure.last_exchanges[-2:] if len(failure.calls) <= _LONGEST_STORY else []
 
 
 def describe_failure(failure: Failure) -> str:
     lines, error = narrate(shown_exchanges(failure)), failure.error
+    if lines and not failure.raised and len(failure.calls) > MOST_CALLS_SHOWN:
+        lines.insert(0, f"The last of {len(failure.calls)} steps:")
     if not failure.raised:
         # Other errors arise where the check's code meets a value of the wrong form. Their text
         # would tell of the check, not of the mistake.

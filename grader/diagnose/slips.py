@@ -4,7 +4,7 @@ import ast
 import builtins
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..kit.kit import Kit
 from ..sandbox.worker.protocol import Raised
@@ -14,7 +14,7 @@ from ..submission.syntax import DEFINITIONS, is_gap
 from ..text import listed, one_line
 from .errors import plain_words
 
-_IN_PLACE = "append", "extend", "reverse", "shuffle", "sort", "update", "add", "fill"
+_IN_PLACE = "append", "extend", "reverse", "sort", "update", "fill"
 _USUAL_IMPORTS = "np", "numpy", "math", "pd", "Counter", "defaultdict", "collections", "itertools"
 
 
@@ -69,11 +69,14 @@ def about_exception(kit: Kit, program: Program, question: str, raised: Raised) -
     return f"Line {place.line}, `{one_line(line, 100)}`: {hint}"
 
 
-def about_text(kit: Kit, program: Program, question: str) -> str | None:
-    """What is amiss in a function that gives wrong results, whatever it is given."""
+def about_text(kit: Kit, program: Program, question: str, given: Collection[str]) -> str | None:
+    """What is amiss in a function's text. `given` are the parameters that the example sets."""
     if not (function := program.function(question)):
         return None
-    found = *_ignored(kit, program, question, function), *_oddities(function), *_kept_none(function)
+    found = (
+        *_ignored(kit, program, question, function, given),
+        *_oddities(function),
+    )
     return " ".join(filter(None, [_signature(kit, question, function), *found][:3])) or None
 
 
@@ -100,19 +103,18 @@ def _names_read(function: ast.FunctionDef) -> set[str]:
     return read | {each.id for each in updated if isinstance(each, ast.Name)}
 
 
-def _ignored(kit: Kit, program: Program, question: str, function: ast.FunctionDef) -> Iterator[str]:
-    read, own = _names_read(function), {*_parameters(function)}
+def _ignored(
+    kit: Kit, program: Program, question: str, function: ast.FunctionDef, given: Collection[str]
+) -> Iterator[str]:
+    read, own = _names_read(function), _variables_of(function)
     pairs = zip(_parameters(function), kit.parameters.get(question, ()), strict=False)
     unused = [
         name
         for name, ours in pairs
-        if name not in read and ours in kit.parameters_used.get(question, ())
+        if name not in read and ours in given and ours in kit.parameters_used.get(question, ())
     ]
     if not unused or "locals" in read:
         return
-    own |= {
-        n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-    }
     variables = {
         name: each
         for each in program.statements.values()
@@ -123,7 +125,7 @@ def _ignored(kit: Kit, program: Program, question: str, function: ast.FunctionDe
         f" It reads `{name}`, which is set outside it ({each.location})."
         for name, each in list(variables.items())[:2]
     )
-    yield f"It never uses its parameter {listed(f'`{name}`' for name in unused)}.{instead}"
+    yield f"Whatever else may be wrong, it never uses its parameter {listed(f'`{name}`' for name in unused)}.{instead}"
 
 
 def _oddities(function: ast.FunctionDef) -> Iterator[str]:
@@ -139,11 +141,18 @@ def _oddities(function: ast.FunctionDef) -> Iterator[str]:
                 yield f"Line {node.lineno} works out a value, and neither keeps nor returns it."
 
 
+def _variables_of(function: ast.FunctionDef) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return stored | {n.arg for n in nodes if isinstance(n, ast.arg)}
+
+
 def _kept_none(function: ast.FunctionDef) -> Iterator[str]:
     for node in ast.walk(function):
         match node:
             case ast.Assign(value=ast.Call(ast.Attribute(owner, method))) if (
-                method in _IN_PLACE and ast.unparse(owner) not in ("np", "numpy", "torch")
+                method in _IN_PLACE
+                and (not isinstance(owner, ast.Name) or owner.id in _variables_of(function))
             ):
                 yield f"`{method}` works in place and gives None, which line {node.lineno} keeps as if it were the result."
 
@@ -151,9 +160,7 @@ def _kept_none(function: ast.FunctionDef) -> Iterator[str]:
 def _unknown_name(program: Program, function: ast.FunctionDef | None, name: str) -> str:
     if name in _USUAL_IMPORTS:
         return f"`{name}` is not imported in this file."
-    nodes = list(ast.walk(function)) if function else []
-    local = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    local |= {n.arg for n in nodes if isinstance(n, ast.arg)}
+    local = _variables_of(function) if function else set()
     known = {each for statement in program.statements.values() for each in statement.binds}
     if name in known:
         return f"`{name}` has no value, as the statement that sets it failed or did not run."

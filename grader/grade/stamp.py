@@ -23,5 +23,6 @@ def notes_on(kit: Kit, files: Files) -> list[str]:
         return []
     return [
         "Your copy of the checks is out of date, so it may disagree with this result. Get "
-        "student-update.zip from the course, and unpack it over your folder: it keeps your work."
+        "student-update.zip from the course, and unpack it over your folder: it keeps the files "
+        "that you write in. In a notebook, then restart the kernel, run it all and save."
     ]

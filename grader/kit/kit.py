@@ -12,11 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
-
 from ..authoring.assertions import Tolerance
 from ..authoring.data import use_data
-from ..files import Files, fingerprint, read_tree, under, write_tree
+from ..files import Files, read_tree, under, write_tree
 from ..sandbox.worker import libraries
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import seed_generators
@@ -205,14 +203,10 @@ class Kit:
         used: dict[str, list[str]] = self.store("public", "data")["/parameters used"]
         return used
 
-    @cached_property
+    @property
     def public_version(self) -> str:
         """Changes with what a student's own check goes by."""
-        rules = msgspec.json.encode([list(self.config.questions), self.config.limits])
-        files = read_tree(self.folder / "public") | under("supplied", self.supplied)
-        return fingerprint({k: v.replace(b"\r\n", b"\n") for k, v in files.items()} | {"": rules})[
-            :8
-        ]
+        return str(self.store("public", "data")["/public version"])
 
     @cached_property
     def reference_files(self) -> Files:

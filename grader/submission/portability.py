@@ -10,7 +10,8 @@ import warnings
 def too_new(source: str, oldest: tuple[int, int]) -> str | None:
     if sys.version_info[:2] <= oldest or _problem(source, None):  # Such as a magic inside it.
         return None
-    problem = _problem(source, oldest) or (oldest < (3, 12) and _in_an_f_string(source))
+    problem = _problem(source, oldest) or (oldest < (3, 11) and _bare_star(source))
+    problem = problem or (oldest < (3, 12) and _in_an_f_string(source))
     return (
         f"Python {oldest[0]}.{oldest[1]}, which may grade it, cannot read this. {problem}"
         if problem
@@ -25,6 +26,19 @@ def _problem(source: str, version: tuple[int, int] | None) -> str | None:
             ast.parse(source, feature_version=version)
     except SyntaxError as error:
         return f"{error.msg}."
+    return None
+
+
+def _bare_star(source: str) -> str | None:
+    """`feature_version` lets these through too."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Subscript(slice=ast.Tuple([first, *_] as items) as index):
+                is_bare = (index.lineno, index.col_offset) == (first.lineno, first.col_offset)
+                if is_bare and any(isinstance(item, ast.Starred) for item in items):
+                    return "An index with a * needs round brackets of its own, as in a[(*b,)]."
+            case ast.arg(annotation=ast.Starred()):
+                return "An annotation cannot start with a *."
     return None
 
 
