@@ -32,9 +32,7 @@ def export(current: Current) -> list[Grade]:
         time.sleep(pause)
         problems = write_sheets(current)
         grades = (gradebook := current.gradebook()).grades()
-        if not (
-            problems := problems
-            + (write_pages(gradebook, grades) or write_archives(gradebook, grades))
-        ):
+        problems += write_pages(gradebook, grades) or write_archives(gradebook, grades)
+        if not problems:
             return grades
     raise StaffError(f"{' '.join(problems[:5])} Then run `grader export {current.out}`.")

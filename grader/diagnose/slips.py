@@ -61,8 +61,8 @@ def about_exception(kit: Kit, program: Program, question: str, raised: Raised) -
     inside = (
         name
         for name in kit.config.questions
-        for start, last in program.code_of(name)[:1]
-        if (start.file, start.cell) == (place.file, place.cell) and start.line <= place.line <= last
+        for extent in program.code_of(name)[:1]
+        if place.is_within(*extent)
     )
     if (callee := next(inside, question)) != question:
         hint = f"This is inside `{callee}`, so look at the order and the shapes of what that is given. {hint}"

@@ -98,3 +98,7 @@ def first_failure(checks: list[CheckResult]) -> CheckResult | None:
         )
 
     return min((check for check in checks if not check.passed), key=rank, default=None)
+
+
+def other_failures(checks: list[CheckResult], leading: CheckResult | None) -> list[CheckResult]:
+    return [c for c in checks if not (c.passed or c is leading or c.message == NOT_RUN)]

@@ -56,11 +56,7 @@ class Work(msgspec.Struct):
     def excerpts(self, question: str, failing: Location | None = None) -> list[Excerpt]:
         """The question's code, and the lines around a failure that lies elsewhere."""
         extents = list(self.extents.get(question, ()))
-        if failing and not any(
-            (start.file, start.cell) == (failing.file, failing.cell)
-            and start.line <= failing.line <= last
-            for start, last in extents
-        ):
+        if failing and not any(failing.is_within(*extent) for extent in extents):
             around = Location(failing.file, max(1, failing.line - 2), failing.cell)
             extents.append((around, failing.line + 2))
         texts = {(each.file, each.cell): each.text for each in self.code}

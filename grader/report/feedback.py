@@ -6,7 +6,7 @@ from typing import Any
 
 from ..course.grades import Grade
 from ..grade.record import CheckResult, QuestionResult, read_result
-from ..grade.rule import NOT_RUN, first_failure
+from ..grade.rule import first_failure, other_failures
 from ..grade.work import Excerpt, Work, read_work
 from . import account
 from .answers.pages import answers_as_html
@@ -34,7 +34,7 @@ class Question:
 
 def question_of(grade: Grade, result: QuestionResult, work: Work) -> Question:
     failure, score = first_failure(result.checks), grade.question_score(result.name)
-    others = [c for c in result.checks if not (c.passed or c is failure or c.message == NOT_RUN)]
+    others = other_failures(result.checks, failure)
     excerpts = work.excerpts(result.name, failure.location) if failure else []
     return Question(result, score, account.of_question(grade, result), failure, others, excerpts)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..grade.record import CheckResult, Result
-from ..grade.rule import NOT_RUN, first_failure
+from ..grade.rule import first_failure, other_failures
 from ..sandbox.worker.protocol import Location
 from ..text import add_up, points
 from .checklist import item_of
@@ -42,9 +42,7 @@ class Entry:
         leading = first_failure(self.checks)
         if leading is None or leading.outcome == "missing":
             return f"Likely cause: {leading.diagnosis}" if leading and leading.diagnosis else ""
-        others = [
-            c for c in self.checks if not c.passed and c is not leading and c.message != NOT_RUN
-        ]
+        others = other_failures(self.checks, leading)
         parts = [failure_text(leading)]
         if names := [f"- {c.name} ({c.visibility})" for c in others]:
             parts.append("\n".join(["Also failed:", *names]))

@@ -101,7 +101,7 @@ def mark(number: int, work: str) -> Response:
     chosen = set(request.form.get("alike", "").split("/"))
     others = _alike(grade, number, marking_queue()) if any(chosen) else []
     copies = [_mark_of(each, number) for each in others if each.student.work in chosen]
-    said = f"Gave {points(max(worth(marks, decision), key=lambda e: e or 0), 4)} of {points(full)}"
+    said = f"Gave {forms.points_of(decision)} of {points(full)}"
     said += f" to {grade.student.name}" + f" and {counted(len(copies), 'other')}" * bool(copies)
     following = url_for(".next_answer", number=number, after=work)
     return forms.save([decision, *copies], f"{said}, for answer {number}.", next=following)

@@ -58,15 +58,18 @@ def refuse_to_overwrite(standing: list[Entry]) -> None:
         refuse(problem, 409, replaces=seen)
 
 
+def points_of(decision: Decision) -> str:
+    return points(max(worth(open_gradebook().marks, decision), key=lambda each: each or 0), 4)
+
+
 def in_words(entry: Entry) -> str:
     if entry.is_withdrawn:
         return "left out of the group's price" if entry.group else "withdrawn"
     marks = open_gradebook().marks
-    value = points(max(worth(marks, entry), key=lambda each: each or 0), 4)
     moment = entry.moment and entry.moment.isoformat(" ", "minutes")
     items = (each.text for id in entry.items for each in marks.standing("item", id, entry.question))
     words = [f"“{text}”" for text in (*items, entry.text) if text]
-    return " ".join([value or moment or "given", *words])
+    return " ".join([points_of(entry) or moment or "given", *words])
 
 
 def given_text() -> str:

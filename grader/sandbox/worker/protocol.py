@@ -16,6 +16,10 @@ class Location(Struct, frozen=True, omit_defaults=True):
     line: int
     cell: int | None = None
 
+    def is_within(self, start: "Location", last_line: int) -> bool:
+        is_same_cell = (self.file, self.cell) == (start.file, start.cell)
+        return is_same_cell and start.line <= self.line <= last_line
+
     def __str__(self) -> str:
         cell = f"cell {self.cell}" if self.cell else ""
         return ", ".join(part for part in (self.file, cell, f"line {self.line}") if part)
