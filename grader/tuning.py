@@ -6,6 +6,8 @@ import sys
 
 # Jobs use the cores better than BLAS does. It reads these when NumPy is imported.
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Otherwise the order in which a check meets a set's strings would differ from run to run.
+FIXED_HASHES = {"PYTHONHASHSEED": "0"}
 
 # Freed memory is kept for the next array: faulting it in again costs more than the arithmetic.
 _MAP_ABOVE, _TRIM_ABOVE = 16 * 2**20, 64 * 2**20

@@ -1,5 +1,6 @@
 """A verdict is plain pytest's, except that a student's object never decides a comparison."""
 
+import sys
 from datetime import datetime
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from grader.authoring.assertions import mismatch
 from grader.build.cache import open_kit
 
-from .support import cli, stored, write
+from .support import assignment, cli, graded_class, run, stored, write
 
 REFERENCE = """
 import numpy as np
@@ -92,3 +93,34 @@ def test_no_planned_call_holds_a_reply_of_the_reference(starter):
 )  # fmt: skip
 def test_what_counts_as_close(got, expected, agrees):
     assert (mismatch(got, expected) is None) == agrees
+
+
+def test_a_check_meets_only_the_calls_that_pytest_made_before_it(tmp_path):
+    checks = """
+        @graded("successor", points=1)
+        def test_three_calls(student):
+            for k in (1, 2, 3):
+                assert_close(student.successor(k), k + 1)
+
+        @graded("successor", points=1)
+        def test_one_call(student):
+            assert_close(student.successor(7), 8)
+    """
+    counting = "def successor(k, seen=[]):\n    seen.append(k)\n    return k + ({})"
+    work = {"late": counting.format("len(seen) > 2"), "second": counting.format("len(seen) == 2")}
+    files = assignment({"successor": 2}, "def successor(k): return k + 1", hidden=checks)
+    graded_class(tmp_path, files, work)
+    assert {name: stored(tmp_path / "out", name)["score"] for name in work} == {
+        "late": 0,
+        "second": 1,
+    }
+
+
+def test_the_order_of_a_set_does_not_depend_on_the_callers_hash_seed(tmp_path):
+    ours = run(sys.executable, "-c", "print([*set('abc')])", env={"PYTHONHASHSEED": "0"}).stdout
+    check = f'@graded("letters")\ndef test_letters(student): assert [*student.letters()] == {ours}'
+    files = assignment({"letters": 1}, f"def letters(): return {ours}", hidden=check)
+    write(tmp_path, files | {"hw.py": "def letters(): return set('abc')"})
+    for seed in "123":
+        cli("grade", "hw.py", "--out", seed, cwd=tmp_path, env={"PYTHONHASHSEED": seed})
+        assert stored(tmp_path / seed, "hw")["score"] == 1

@@ -12,9 +12,10 @@ from pathlib import Path
 from .. import __version__
 from ..errors import Rejected, StaffError
 from ..text import printable
-from ..tuning import ONE_THREAD, tune_this_process
+from ..tuning import FIXED_HASHES, ONE_THREAD, tune_this_process
 
 STAFF_MISTAKE = 2
+_JUDGING = "audit", "check", "grade", "pack", "release"
 
 
 def _positive(text: str) -> int:
@@ -152,6 +153,9 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
+    is_fixed = FIXED_HASHES.items() <= os.environ.items()
+    if arguments is None and options.command in _JUDGING and not is_fixed:
+        return _start_again()
     os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
     tune_this_process()
     for stream in (sys.stdout, sys.stderr):
@@ -166,6 +170,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = _run(options)
     print(f"\n::{token}::", *options.workflow_commands, sep="\n")
     return status
+
+
+def _start_again() -> int:
+    """Python takes its hash seed only as it starts."""
+    command, environment = [sys.executable, *sys.orig_argv[1:]], os.environ | FIXED_HASHES
+    if sys.platform != "win32":
+        os.execve(sys.executable, command, environment)
+    import signal
+    import subprocess
+
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C reaches the new process too.
+    return subprocess.call(command, env=environment)
 
 
 def _run(options: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ import inspect
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal, NoReturn, Protocol
 
@@ -96,6 +96,8 @@ class Verdict:
     """The calls up to the first that changed an argument."""
     measures: dict[str, float] = field(default_factory=dict)
     printed: str = ""
+    overshot_at: int | None = None
+    """Where a batch went on past a failure: how many of its calls the check had made by then."""
 
     @property
     def passed(self) -> bool:
@@ -229,9 +231,9 @@ def run_example(
 class _Batch:
     """Hands out the replies to a check's planned calls, each once, while its calls match them."""
 
-    def __init__(self, caller: Caller, plan: Plan) -> None:
-        self._plan, self._live = plan, one_at_a_time(caller)
-        self.replies = caller.call(Calls(plan.calls, True)) if plan.calls else []
+    def __init__(self, caller: Caller, plan: Plan, most: int | None) -> None:
+        self._plan, self._live, calls = plan, one_at_a_time(caller), plan.calls[:most]
+        self.replies = caller.call(Calls(calls, True)) if calls else []
         self.used, self.went_live, self.is_undecided = 0, False, False
         self._refuse_if_stopped(self.replies[-1:])
 
@@ -287,11 +289,14 @@ def judge(kit: Kit, check: Check, caller: Caller) -> Verdict:
     )
 
 
-def judge_quickly(kit: Kit, check: Check, caller: Caller) -> Verdict:
-    """The verdict of `judge`, from a batch of calls. Raises Undecided where it might differ."""
+def judge_quickly(kit: Kit, check: Check, caller: Caller, most: int | None = None) -> Verdict:
+    """The verdict of `judge`, from a batch of calls. Raises Undecided where it might differ.
+
+    No more than `most` calls are sent ahead.
+    """
     plan = kit.plan(check)
     caller.allow(allowance_for(kit, check, _PATIENCE))
-    batch = _Batch(caller, plan)
+    batch = _Batch(caller, plan, most)
     printed = next((reply.printed for reply in batch.replies if reply.printed), "")
     key = kit.version, check.key, digest_of(batch.replies)
     measures = plan.passed[1] if plan.passed and plan.passed[0] == key[2] else None
@@ -305,7 +310,7 @@ def judge_quickly(kit: Kit, check: Check, caller: Caller) -> Verdict:
     is_repeatable = plan.passed and not (batch.went_live or verdict.change)
     if verdict.passed and is_repeatable and len(_passed_before) < _MOST_REMEMBERED:
         _passed_before[key] = verdict.measures
-    return verdict
+    return replace(verdict, overshot_at=batch.used) if batch.used < len(batch.replies) else verdict
 
 
 def _verdict(

@@ -2,20 +2,12 @@
 
 from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..kit.kit import Check, Kit, Tier, Visibility
 from ..submission.program import Absence
 from .loading import Labels, Sessions, Setback
-from .runner import (
-    Undecided,
-    Verdict,
-    allowance_for,
-    digest_of,
-    judge,
-    judge_quickly,
-    replies_to,
-)
+from .runner import Undecided, Verdict, judge, judge_quickly
 
 ARGUMENTS_CHECK = "Leaves its arguments unchanged."
 
@@ -69,8 +61,8 @@ def make_try(
             return Try(question, visibility, verdicts)
         needless = left_out | sessions.needless_for(names)
         # A batch goes on past a failure, so the checks after it may meet what pytest's would not.
-        earlier = [verdict.check for verdict in verdicts[:-2] if not verdict.passed]
-        is_sure = not (was_used or any(kit.plan(c).calls for c in earlier)) and needless == left_out
+        has_overshot = any(verdict.overshot_at is not None for verdict in verdicts[:-2])
+        is_sure = not (was_used or has_overshot) and needless == left_out
         if not (is_sure or _is_repeated(kit, verdicts, sessions, needless)):
             if any(v.raised and v.raised.builtin == "MemoryError" for v in verdicts):
                 left_out = needless  # An experiment may be holding the memory.
@@ -109,18 +101,21 @@ def _verdicts(
 
 
 def _is_repeated(kit: Kit, verdicts: list[Verdict], sessions: Sessions, left_out: Labels) -> bool:
-    """Whether each failing example gets the same replies with no other question run before it."""
-    failures = [(v.check, each) for v in verdicts[:-1] for each in (v.failure, v.change) if each]
-    if not failures:
+    """Whether a fresh load gives the same verdicts, on only the calls that pytest makes."""
+    made = [each for each in verdicts[:-1] if each.outcome != "timeout"]
+    if all(each.passed and not each.change for each in made):
         return True
-    if any(kit.plan(verdict.check).lends for verdict in verdicts[:-1] if not verdict.passed):
-        return False
     with closing(sessions.fresh(left_out)) as session:
-        for check, failure in failures:
-            session.allow(allowance_for(kit, check))
-            if digest_of(replies_to(session, failure.calls)) != failure.digest:
-                return False
-    return True
+        return all(
+            _evidence(judge_quickly(kit, each.check, session, each.overshot_at))
+            == _evidence(replace(each, overshot_at=None))
+            for each in made
+        )
+
+
+def _evidence(verdict: Verdict) -> list[object]:
+    failures = verdict.failure, verdict.change
+    return [verdict.overshot_at, *(each and (each.example, each.digest) for each in failures)]
 
 
 def _arguments_check(question: str, visibility: Visibility) -> Check:

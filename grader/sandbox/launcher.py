@@ -19,7 +19,7 @@ from msgspec import msgpack
 
 from ..errors import StaffError
 from ..files import ENGINE, Files, write_tree
-from ..tuning import ONE_THREAD, WORKER_ALLOCATOR
+from ..tuning import FIXED_HASHES, ONE_THREAD, WORKER_ALLOCATOR
 from .distributions import find_libraries
 from .processes import ForkedProcess, Process, SpawnedProcess
 
@@ -140,7 +140,7 @@ class Launcher(AbstractContextManager["Launcher"]):
 
     def _python(self, role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **WORKER_ALLOCATOR, **ONE_THREAD}
+        environment |= {"PYTHONUTF8": "1", **FIXED_HASHES, **WORKER_ALLOCATOR, **ONE_THREAD}
         environment |= _FOR_LIBRARIES | dict.fromkeys(_THEIR_CACHES, str(self._private / "cache"))
         # Only the folders of the worker's own dependencies, and so never a student's.
         homes = [find_spec(name) for name in ("numpy", "msgspec", "landlock", "pyseccomp")]

@@ -19,7 +19,7 @@ from hypothesis import HealthCheck, Phase, example, given, settings, strategies 
 from grader import assert_close, each_result
 """
 PLAIN_CONFTEST = """
-import json, pathlib, types, pytest
+import copy, json, pathlib, types, pytest
 from grader.sandbox.worker import libraries
 FOLDER, modules, passed = pathlib.Path(__file__).parent, {}, {}
 libraries.allow(["pandas", "scipy", "torch"])  # For assert_close.
@@ -32,6 +32,12 @@ def student(request):
         modules[key] = types.ModuleType("student")
         exec(CODE[request.param], vars(modules[key]))
     return modules[key]
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    # One run serves every student, and none may meet an input that another has changed.
+    if "x" in item.funcargs:
+        item.funcargs["x"] = copy.deepcopy(item.funcargs["x"])
 
 def pytest_runtest_makereport(item, call):
     if call.when == "call":
@@ -135,7 +141,7 @@ def disagreements(folder, count, seed, python, grammar):
         course = write(folder / str(number), generate(grammar, rng, submissions))
         paths = sorted(course.glob("class/*.py"))
         run(python, "-m", "grader", "grade", *paths, "--out", "out", cwd=course)
-        run(sys.executable, "-m", "pytest", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", cwd=course / "plain", expect=1)  # fmt: skip
+        run(sys.executable, "-m", "pytest", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", cwd=course / "plain", env={"PYTHONHASHSEED": "0"}, expect=1)  # fmt: skip
         expected = json.loads((course / "plain/verdicts.json").read_bytes())
         got = {
             f"{path.stem} {each['name']}": each["outcome"] == "passed"
