@@ -18,6 +18,13 @@ CASES = {
     "a sort that is kept": ("build_vocabulary", "def build_vocabulary(docs, min_count=1):\n    words = docs[0][:].sort()\n    return dict(enumerate(words))", "`sort` works in place"),
     "a misspelt variable": ("nb_log_prior", "def nb_log_prior(labels, n_classes): return lables", "Did you mean `labels`?"),
     "a global": ("binary_probability", "bias = 0.25\ndef binary_probability(X, w, b): return sigmoid(X @ w + bias)", "never uses its parameter `b`. It reads `bias`"),
+    "a global of another shape": ("binary_probability", "X_all = np.ones((9, 9))\ndef binary_probability(X, w, b): return sigmoid(X_all @ w + b)", "never uses its parameter `X`. It reads `X_all`"),
+    "a sorted list that is dropped": ("build_vocabulary", "def build_vocabulary(docs, min_count=1):\n    words = [*{w: 0 for d in docs for w in d if sum(docs, []).count(w) > min_count}]\n    sorted(words)\n    return {w: i for i, w in enumerate(words)}", "`sorted` gives a new value"),
+    "a log and a second prior": ("nb_posterior", "def nb_posterior(c, p, l): return np.log(softmax(nb_log_joint(c, p, l) + 1.5 * p))", "is negative, and the right one never is"),
+    "a row that is not normalised": ("softmax", "def softmax(z, temperature=1.0): return 2 + np.tanh(z / temperature)", "does not sum to 1"),
+    "a wrong diagonal": ("softmax_jacobian", "def softmax_jacobian(z): return 3 * np.eye(len(z)) - np.outer(softmax(z), softmax(z))", "right off the diagonal"),
+    "a lost default": ("softmax", "def softmax(z, temperature): return z / temperature", "leaves out 'temperature'"),
+    "swapped axes and more": ("nb_log_joint", "def nb_log_joint(c, p, l): return (c @ l.T + 3 * p).T", "as many rows as it should have columns"),
     "another's line": ("nb_predict", "def nb_predict(c, p, l): return nb_log_joint(c, l, p).argmax(1)", "inside `nb_log_joint`"),
 }  # fmt: skip
 

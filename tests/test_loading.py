@@ -97,14 +97,14 @@ def train_binary(*arguments):
 """
 
 
-@pytest.mark.parametrize(
-    ("cells", "name"),
-    [
-        (["np.seterr(all='raise')", "_ = np.seterr(all='ignore')"], "softmax"),
-        ([CATCHES_A_WARNING], "softmax"),
-        ([PLOTS], "train_binary"),
-    ],
-)
+SETTINGS = {
+    "errors raised and then ignored": (["np.seterr(all='raise')", "_ = np.seterr(all='ignore')"], "softmax"),
+    "a warning that is caught": ([CATCHES_A_WARNING], "softmax"),
+    "a plot in a function": ([PLOTS], "train_binary"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("cells", "name"), SETTINGS.values(), ids=SETTINGS)
 def test_settings_and_plots_are_as_in_a_kernel(grade, cells, name):
     result = grade({"hw.ipynb": notebook(REFERENCE, *cells)}, name)
     assert (losses(result), result.flags) == ({}, [])
@@ -117,35 +117,36 @@ def test_any_output_that_jupyter_saves(grade, oddity):
     assert grade({"hw.ipynb": notebook(cell)}, "sigmoid").score == 3
 
 
-@pytest.mark.parametrize(
-    "scratch",
-    [
-        LOOP,
-        "while True:\n    try: sum(range(10**5))\n    except BaseException: pass",
-        "import itertools\nsum(itertools.repeat(1, 10**10))",
-        "import time\ntime.sleep(60)",
-        "junk = []\nfor _ in range(900): junk.append(bytearray(2**20))",
-        "big = np.ones((20_000, 20_000))",
-        "import os\nos._exit(1)",
-    ],
-)
+SCRATCH = [
+    LOOP,
+    "while True:\n    try: sum(range(10**5))\n    except BaseException: pass",
+    "import itertools\nsum(itertools.repeat(1, 10**10))",
+    "import time\ntime.sleep(60)",
+    "junk = []\nfor _ in range(900): junk.append(bytearray(2**20))",
+    "big = np.ones((20_000, 20_000))",
+    "import os\nos._exit(1)",
+]
+SETS_TOP = "C['top'] = len(np.ones(10**6)) // 10**6"
+CROWDED = ["big = np.zeros(45 * 10**6)", "C['top'] = len(np.zeros(2 * 10**7)) // (2 * 10**7)"]
+PAST_THE_BUDGET = [*[LOOP] * 5, "import time\nend = time.process_time() + 0.4", "while time.process_time() < end: C['top'] = 1"]  # fmt: skip
+
+
+@pytest.mark.parametrize("scratch", SCRATCH)
 def test_a_statement_that_passes_a_limit_is_cut_off_and_costs_nothing(grade_briskly, scratch):
-    result = grade_briskly(USES_TOP, scratch, "C['top'] = len(np.ones(10**6)) // 10**6")
+    result = grade_briskly(USES_TOP, scratch, SETS_TOP)
     assert (result.score, result.flags) == (3, [])
     [note] = result.notes
     assert note.startswith("Skipped hw.ipynb, cell 2, line ")
 
 
 def test_an_experiment_that_holds_the_memory_gives_way(grade_briskly):
-    needs_room = "C['top'] = len(np.zeros(2 * 10**7)) // (2 * 10**7)"
-    result = grade_briskly(USES_TOP, "big = np.zeros(45 * 10**6)", needs_room)
+    result = grade_briskly(USES_TOP, *CROWDED)
     assert (result.score, result.flags) == (3, [])
     assert "`big = np.zeros(45 * 10**6)`: it was left out" in result.notes[0]
 
 
 def test_past_the_budget_what_a_question_needs_still_runs(grade_briskly):
-    slow = "import time\nend = time.process_time() + 0.4"
-    result = grade_briskly(USES_TOP, *[LOOP] * 5, slow, "while time.process_time() < end: C['top'] = 1")  # fmt: skip
+    result = grade_briskly(USES_TOP, *PAST_THE_BUDGET)
     assert (result.score, result.flags) == (3, [])
     assert "the limit of 1.5 s for all statements" in result.notes[-1]
 

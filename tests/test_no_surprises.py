@@ -79,6 +79,30 @@ def test_an_update_keeps_the_work_and_an_old_copy_is_told_so(folder, starter, tm
     assert stored(staff / "out", "new")["notes"] == []
 
 
+@pytest.mark.parametrize("edit", ["", "MINE = 1\n"], ids=["untouched", "edited"])
+def test_an_update_corrects_a_supplied_module_unless_it_holds_work(starter, tmp_path, edit):
+    staff = shutil.copytree(starter, tmp_path / "staff")
+    for text, name in (("K = 1\n", "student.zip"), ("K = 2\n", "student-update.zip")):
+        cli("release", "--out", "out", cwd=write(staff, {"assignment/supplied/helpers.py": text}))
+        zipfile.ZipFile(staff / "out" / name).extractall(tmp_path)
+        if name == "student.zip":
+            write(folder := tmp_path / "bigrams", {"helpers.py": text + edit})
+    said = cli("check", cwd=folder, expect=1).stderr
+    found = {path.name: path.read_text() for path in folder.glob("helpers.py*")}
+    if edit:
+        assert found == {"helpers.py": "K = 1\n" + edit, "helpers.py.new": "K = 2\n"}
+        assert "Yours was kept" in said
+    else:
+        assert found == {"helpers.py": "K = 2\n"}
+
+
+def test_check_warns_of_a_function_that_the_server_may_lack(folder):
+    write(folder, {"bigrams.py": f"{PADS_ONLY}\nfrom itertools import batched, pairwise"})
+    said = cli("check", "pad_sentence", cwd=folder).stdout
+    assert "itertools.batched came with Python 3.12" in said
+    assert "pairwise came" not in said
+
+
 def test_nothing_grades_on_a_python_older_than_was_promised(starter, tmp_path):
     settings = shutil.copytree(starter, tmp_path / "staff") / "assignment/assignment.toml"
     newer = f'oldest_python = "3.{sys.version_info.minor + 1}"\ntotal_points'
@@ -95,7 +119,8 @@ def test_syntax_is_too_new_exactly_where_the_oldest_python_refuses_it(python_of)
     lines = [
         """f"{d["a"]}" """, """f"{d['a']}" """, r"""f"{'\n'.join(a)}" """, r"""f"a\n{b}" """, """f"{f"{a}"}" """,
         """f"{f'{a}'}" """, 'f"{a +\nb}"', 'f"""{a +\nb}"""', 'f"""{d["a"]}"""', """f"it's {a:>{w}} {b!r}" """,
-        r"""f"say \"{a}\"" """, "a[*b]", "a[(*b,)]", "a[1, *b]", "def f(*a: *T): pass", "type A = int", "def f[T](a): pass", "try: pass\nexcept* A: pass",
+        r"""f"say \"{a}\"" """, "a[*b]", "a[(*b,)]", "a[1, *b]", "a[(1), *b]", "a[(1, *b), 2]", 'f"{a!r }"', 'f"{a!r:>{w}} { b }"', 'f"{a:{b:{c}}}"',
+        "def f(*a: *T): pass", "type A = int", "def f[T](a): pass", "try: pass\nexcept* A: pass",
     ]  # fmt: skip
     source = (ROOT / "grader/submission/portability.py").read_text()
     found = run(

@@ -29,6 +29,7 @@ from ..files import (
 )
 from ..kit.config import FILE, Config, config_error, read_config
 from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
+from ..kit.supplied import refresh_supplied
 from ..sandbox.distributions import find_libraries
 from ..tuning import FIXED_HASHES, ONE_THREAD, core_count
 
@@ -55,6 +56,8 @@ def open_kit(
         raise config_error(assignment, "allowed_imports", str(problem)) from None
     if (assignment / BUILT).is_dir():  # A release carries its kit.
         if (kit := Kit(assignment, config)).is_current_format:
+            for message in () if kit.is_complete else refresh_supplied(kit):
+                announce(message)
             return kit
         if not kit.is_complete:
             raise StaffError(

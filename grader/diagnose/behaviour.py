@@ -21,6 +21,7 @@ from ..sandbox.worker.libraries import adapter_for
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import quiet_defaults
 from .conditions import condition
+from .invariants import broken_invariant
 from .symptoms import Sample, symptom
 
 SAMPLES_PER_CHECK = 34
@@ -28,6 +29,10 @@ DIAGNOSED_TIERS: tuple[Tier, ...] = ("ordinary", "stability")
 _AN_OBJECT = Handle(0, "")
 
 Sampled = list[list[Exchange]]
+
+
+class Clue(str):
+    """A hint that only narrows the search, and so gives way to one that names a cause."""
 
 
 def sampled_checks(kit: Kit, question: str, visibility: Visibility, tier: Tier) -> list[Check]:
@@ -115,8 +120,10 @@ def diagnose(
         return found
     calls = (codec.decode(exchange.call) for each in sampled for exchange in each)
     is_plain_function = all(call[:2] == [question, ""] for call in calls)
-    is_telling = tier == "ordinary" and is_plain_function
-    return condition(samples, kit.parameters[question]) if is_telling else None
+    if tier != "ordinary" or not is_plain_function:
+        return None
+    found = condition(samples, kit.parameters[question]) or broken_invariant(samples)
+    return found and Clue(found)
 
 
 def samples_of(sampled: Sampled, right: Transcripts) -> Iterator[Sample]:

@@ -9,7 +9,6 @@ from .symptoms import ENOUGH, Sample
 
 # The condition must hold on every wrong call, and this share of the calls that meet it be wrong.
 TELLING_SHARE = 0.7
-ONLY_WHEN = "It goes wrong only when"
 
 
 def condition(samples: list[Sample], parameters: list[str]) -> str | None:
@@ -27,7 +26,7 @@ def condition(samples: list[Sample], parameters: list[str]) -> str | None:
         or meeting[best] > len(wrong) - ENOUGH
     ):
         return None
-    return f"{ONLY_WHEN} {best}."
+    return f"It goes wrong only when {best}."
 
 
 def traits(arguments: list[Any], parameters: list[str]) -> Iterator[str]:

@@ -24,6 +24,7 @@ from ..submission.program import Program
 from . import slips
 from .behaviour import (
     DIAGNOSED_TIERS,
+    Clue,
     Sampled,
     diagnose,
     fingerprint_of,
@@ -32,8 +33,7 @@ from .behaviour import (
     sampled_checks,
     spread_of,
 )
-from .conditions import ONLY_WHEN
-from .partial import Partial, partial_match
+from .partial import partial_match
 from .shrink import can_shrink, is_worked_by_hand, shrink
 
 KEPT_STATE = (
@@ -111,10 +111,10 @@ def _hints(
             pattern = found.hints.get(verdict.check, "")
             parts = [
                 in_the_text,
-                None if in_the_text and pattern.startswith(ONLY_WHEN) else pattern,
+                None if in_the_text and isinstance(pattern, Clue) else pattern,
             ]
         if hint := " ".join(filter(None, parts)):
-            yield verdict.check, hint
+            yield verdict.check, str(hint)
 
 
 def _parameters_given(kit: Kit, question: str, failure: Failure) -> set[str]:
@@ -133,53 +133,53 @@ def _investigate(
     if tier not in DIAGNOSED_TIERS or any(verdict.barred for verdict in failing):
         return Explanation()
     failures = [(verdict.check, verdict.failure) for verdict in failing if verdict.failure]
-    checks, recordings = (
-        sampled_checks(kit, question, visibility, tier),
-        kit.recordings(visibility, question, tier),
-    )
-    with closing(sessions.fresh(made.left_out)) as session:
+    with closing(sessions.fresh(made.left_out)) as session, quiet_defaults():
         if (sampled := sample(kit, question, visibility, tier, session)) is None:
             return Explanation()
-        with quiet_defaults():
-            found = Explanation(behaviour=fingerprint_of(sampled))
-            diagnosis = diagnose(kit, question, visibility, tier, sampled)
-        known = [*dict(recordings.wrong), *recordings.hints.values()] if recordings else []
-        if diagnosis and diagnosis in known:
-            found = replace(found, diagnoses={tier: diagnosis}, is_catalogued=True)
+        pattern = diagnose(kit, question, visibility, tier, sampled)
+        found = _first_reading(kit, made, tier, sampled, pattern)
         if _is_fickle(kit, *failures[0], session):
             # Its calls would not fail in the same way when pasted, so there is nothing to shrink.
-            return replace(found, diagnoses=found.diagnoses or {tier: KEPT_STATE})
-        if (
-            not found.is_catalogued
-            and tier == "ordinary"
-            and recordings
-            and (diagnosis is None or diagnosis.startswith(ONLY_WHEN))
-        ):
-            with quiet_defaults():
-                partial = partial_match(kit, question, sampled, recordings)
-            if partial and (example := _one_of(kit, partial, sampled, checks, session)):
-                return replace(found, hints={example[0]: partial.hint}, shrunk=dict([example]))
+            diagnoses = found.diagnoses if found.is_catalogued else {tier: KEPT_STATE}
+            return replace(found, diagnoses=diagnoses, hints={})
+        is_vague = not found.diagnoses and (pattern is None or isinstance(pattern, Clue))
+        if is_vague and (alone := _mistake_that_shows_alone(kit, made, sampled, session)):
+            check, hint, failure = alone
+            return replace(found, hints={check: hint}, shrunk={check: failure})
         shrinkable = [each for each in failures if shrinks and can_shrink(kit, *each)][:1]
-        shrunk = {check: shrink(kit, check, failure, session) for check, failure in shrinkable}
+        return replace(found, shrunk={c: shrink(kit, c, f, session) for c, f in shrinkable})
+
+
+def _first_reading(
+    kit: Kit, made: Try, tier: Tier, sampled: Sampled, pattern: str | None
+) -> Explanation:
+    found = Explanation(behaviour=fingerprint_of(sampled))
+    recordings = kit.recordings(made.visibility, made.question, tier)
+    known = [*dict(recordings.wrong), *recordings.hints.values()] if recordings else []
+    if pattern and pattern in known:
+        return replace(found, diagnoses={tier: pattern}, is_catalogued=True)
     if tier == "stability":
-        found = replace(found, diagnoses=found.diagnoses or {tier: diagnosis or UNSTABLE})
+        return replace(found, diagnoses={tier: pattern or UNSTABLE})
     # A pattern in the sample says nothing of the checks that were not sampled.
-    hints = dict.fromkeys(checks, diagnosis) if diagnosis and not found.diagnoses else {}
-    return replace(found, hints=hints, shrunk=shrunk)
+    checks = sampled_checks(kit, made.question, made.visibility, tier)
+    return replace(found, hints=dict.fromkeys(checks, pattern) if pattern else {})
 
 
-def _one_of(
-    kit: Kit, partial: Partial, sampled: Sampled, checks: list[Check], caller: Caller
-) -> tuple[Check, Failure] | None:
-    """The shortest of the examples that a hint is true of, run through its check."""
+def _mistake_that_shows_alone(
+    kit: Kit, made: Try, sampled: Sampled, caller: Caller
+) -> tuple[Check, str, Failure] | None:
+    """Its hint, with the shortest of the examples that the hint is true of."""
+    recordings = kit.recordings(made.visibility, made.question, "ordinary")
+    if not (partial := recordings and partial_match(kit, made.question, sampled, recordings)):
+        return None
+    checks = sampled_checks(kit, made.question, made.visibility, "ordinary")
     places = [(check, index) for check in checks for index in spread_of(kit, check)]
     check, index = places[min(partial.examples, key=lambda i: sum(len(e.call) for e in sampled[i]))]
     caller.allow(allowance_for(kit, check))
     conversation = Conversation(check, kit.plan(check), one_at_a_time(caller))
-    with quiet_defaults():
-        example = pickle.loads(kit.examples(check)[index])
-        run = run_example(check, kit.test_function(check), conversation, example)
-    return (check, Failure.of(index, run)) if run.error else None
+    example = pickle.loads(kit.examples(check)[index])
+    run = run_example(check, kit.test_function(check), conversation, example)
+    return (check, partial.hint, Failure.of(index, run)) if run.error else None
 
 
 def _is_fickle(kit: Kit, check: Check, failure: Failure, caller: Caller) -> bool:
@@ -189,5 +189,4 @@ def _is_fickle(kit: Kit, check: Check, failure: Failure, caller: Caller) -> bool
     seen = [exchange.reply for exchange in failure.last_exchanges]
     caller.allow(allowance_for(kit, check))
     again = (replies_to(caller, failure.calls)[-len(seen) :] for _ in range(2))
-    with quiet_defaults():
-        return not all(same_behaviour([replies], [seen]) for replies in again)
+    return not all(same_behaviour([replies], [seen]) for replies in again)

@@ -15,6 +15,7 @@ from ..text import listed, one_line
 from .errors import plain_words
 
 _IN_PLACE = "append", "extend", "reverse", "sort", "update", "fill"
+_GIVE_A_NEW_VALUE = "sorted", "reversed", "reshape", "astype", "flatten", "ravel", "lower", "strip"
 _USUAL_IMPORTS = "np", "numpy", "math", "pd", "Counter", "defaultdict", "collections", "itertools"
 
 
@@ -43,12 +44,20 @@ def about_exception(kit: Kit, program: Program, question: str, raised: Raised) -
     function, message = program.function(question), raised.message
     if not raised.location:  # It never got as far as the student's code.
         is_about_the_call = re.match(r"TypeError: .*\(\) .*argument", message)
-        return _signature(kit, question, function) if function and is_about_the_call else None
+        if not (function and is_about_the_call):
+            return None
+        lacking = re.search(r"missing \d+ required positional arguments?: (.*)", message)
+        return _signature(kit, question, function) or (
+            lacking
+            and f"This call leaves out {lacking[1]}. Put back the default that the stub has."
+        )
     if function and (signature := _signature(kit, question, function)):
         return signature
     line = program.line_at(raised.location)
     if unknown := re.match(r"NameError: name '(\w+)'", message):
         hint: str | None = _unknown_name(program, function, unknown[1])
+    elif function and (ignored := _global_for_parameter(kit, program, question, function, line)):
+        hint = ignored
     else:
         is_none = function and "NoneType" in message
         hint = _rebinding(program, line, message) or (
@@ -65,7 +74,8 @@ def about_exception(kit: Kit, program: Program, question: str, raised: Raised) -
         if place.is_within(*extent)
     )
     if (callee := next(inside, question)) != question:
-        hint = f"This is inside `{callee}`, so look at the order and the shapes of what that is given. {hint}"
+        # The usual advice would be about a line that is not to blame.
+        hint = f"This is inside `{callee}`. Check that yours calls the function that you mean, and the order and the shapes of what it passes."
     return f"Line {place.line}, `{one_line(line, 100)}`: {hint}"
 
 
@@ -103,10 +113,29 @@ def _names_read(function: ast.FunctionDef) -> set[str]:
     return read | {each.id for each in updated if isinstance(each, ast.Name)}
 
 
+def _globals_read(program: Program, function: ast.FunctionDef) -> dict[str, Statement]:
+    outside = _names_read(function) - _variables_of(function)
+    return {
+        name: each
+        for each in program.statements.values()
+        if isinstance(each.node, ast.Assign | ast.For) and not each.is_from_template
+        for name in sorted({*each.binds} & outside)
+    }
+
+
+def _global_for_parameter(
+    kit: Kit, program: Program, question: str, function: ast.FunctionDef, line: str
+) -> str | None:
+    """Where the line that raised reads one, the exception's usual causes are beside the point."""
+    if not _globals_read(program, function).keys() & {*re.findall(r"\w+", line)}:
+        return None
+    return next(_ignored(kit, program, question, function, kit.parameters.get(question, ())), None)
+
+
 def _ignored(
     kit: Kit, program: Program, question: str, function: ast.FunctionDef, given: Collection[str]
 ) -> Iterator[str]:
-    read, own = _names_read(function), _variables_of(function)
+    read = _names_read(function)
     pairs = zip(_parameters(function), kit.parameters.get(question, ()), strict=False)
     unused = [
         name
@@ -115,12 +144,7 @@ def _ignored(
     ]
     if not unused or "locals" in read:
         return
-    variables = {
-        name: each
-        for each in program.statements.values()
-        if isinstance(each.node, ast.Assign | ast.For) and not each.is_from_template
-        for name in sorted({*each.binds} & read - own)
-    }
+    variables = _globals_read(program, function)
     instead = "".join(
         f" It reads `{name}`, which is set outside it ({each.location})."
         for name, each in list(variables.items())[:2]
@@ -139,6 +163,10 @@ def _oddities(function: ast.FunctionDef) -> Iterator[str]:
                 yield f"The `return` on line {last.lineno} is inside the loop, which so ends in its first round."
             case ast.Expr(ast.BinOp() | ast.Compare()):
                 yield f"Line {node.lineno} works out a value, and neither keeps nor returns it."
+            case ast.Expr(
+                ast.Call(ast.Name(name) | ast.Attribute(attr=name), keywords=keywords)
+            ) if name in _GIVE_A_NEW_VALUE and not any(each.arg == "out" for each in keywords):
+                yield f"`{name}` gives a new value and changes nothing, and line {node.lineno} does not keep that value."
 
 
 def _variables_of(function: ast.FunctionDef) -> set[str]:

@@ -82,6 +82,10 @@ def _numeric_symptom(samples: list[Sample], subject: str, extreme: bool) -> str 
 def _shape_symptom(pairs: list[_Pair], wrong: list[_Pair]) -> str | None:
     if not any(mismatch(pair.got.T, pair.expected) for pair in pairs):
         return "is transposed: its rows should be its columns."
+    if all(p.got.shape == p.expected.shape[::-1] for p in pairs) and any(
+        pair.got.shape != pair.expected.shape for pair in wrong
+    ):
+        return "has as many rows as it should have columns, and the other way round."
     if any(pair.got.shape == pair.expected.shape for pair in wrong):
         return None
     shapes = f"shape {wrong[0].got.shape} where {wrong[0].expected.shape} is expected"
@@ -139,7 +143,15 @@ def _scale_symptom(pairs: list[_Pair], wrong: list[_Pair]) -> str | None:
 
 def _place_symptom(pairs: list[_Pair], wrong: list[_Pair]) -> str | None:
     if max(np.abs(pair.got - pair.expected).max(initial=0) for pair in wrong) < NEAR_MISS:
-        return "is close, but outside the tolerance. Is something rounded, clipped or padded?"
+        return "is close, but outside the tolerance: the difference lies in something small."
+    if not any(mismatch(np.sort(p.got, None), np.sort(p.expected, None)) for p in wrong):
+        return "has the right values, in the wrong places."
+    if all(pair.expected.ndim == 2 and len({*pair.expected.shape}) == 1 for pair in pairs):
+        if not any(mismatch(pair.got.diagonal(), pair.expected.diagonal()) for pair in wrong):
+            return "is right on the diagonal, and wrong off it."
+        errors = (pair.got - pair.expected for pair in wrong)
+        if all(np.allclose(error, np.diag(error.diagonal())) for error in errors):
+            return "is right off the diagonal, and wrong on it."
     if len({pair.expected.shape for pair in pairs}) == 1 and pairs[0].expected.ndim == 1:
         entries = {
             i

@@ -8,6 +8,7 @@ from ..grade.grader import Grader, Task
 from ..grade.rule import first_failure
 from ..kit.kit import BUILT, HANDOUT, Kit
 from ..kit.packing import settings_file
+from ..kit.supplied import HANDED_OUT, record_of
 from ..text import listed
 from . import requirements
 from .leaks import refuse_leaks
@@ -25,7 +26,7 @@ CONFTEST = b'pytest_plugins = ["grader.build.plugin"]\n'
 
 
 def student_zips(kit: Kit, template: Template) -> dict[str, bytes]:
-    """The second lacks the files that students write in, so it can be unpacked over their work."""
+    """The second lacks every file that may hold a student's work, so it can be unpacked over it."""
     config, stubs = kit.config, template.files()
     _refuse_unfair_template(kit, template)
     libraries = requirements.for_students(template.assignment)
@@ -37,9 +38,9 @@ def student_zips(kit: Kit, template: Template) -> dict[str, bytes]:
         notebook=template.notebook_name,
         experiments=" With the modules, `python experiments.py` draws them." * has_script,
     )
+    theirs = {**kit.supplied, **stubs, HANDED_OUT: record_of(kit.supplied)}
     files = {
-        **kit.supplied,
-        **stubs,
+        **theirs,
         "README.md": readme,
         "handout.md": template.handout(),
         "requirements.txt": "\n".join([*REQUIREMENTS.splitlines(), *libraries, ""]).encode(),
@@ -53,7 +54,7 @@ def student_zips(kit: Kit, template: Template) -> dict[str, bytes]:
     }
     archive = zipped(under(config.name, files))
     refuse_leaks(archive, kit)
-    update = {name: content for name, content in files.items() if name not in stubs}
+    update = {name: content for name, content in files.items() if name not in theirs}
     return {"student.zip": archive, "student-update.zip": zipped(under(config.name, update))}
 
 

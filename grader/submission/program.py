@@ -20,6 +20,7 @@ from .homes import find_homes
 from .layout import find_code, is_handed_back, supplied_source
 from .mentions import RANDOMNESS, Mentions, draws, mentions_of
 from .places import Place, place_of
+from .portability import newer_names
 from .statements import Setting, Source, Statement
 from .syntax import changes, names_bound_by
 
@@ -69,6 +70,9 @@ class Program:
             for statement in self.statements.values()
             if statement.syntax_error
         ]
+        for each in self.statements.values() if is_rehearsal else ():
+            warnings = newer_names(each.node, kit.config.python) if each.node else ()
+            self.notes += [f"{each.location}: {warning}" for warning in warnings]
         self._bearing_on: dict[str, set[str]] = {}
 
     @cached_property

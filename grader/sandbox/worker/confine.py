@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from .libraries import finding
+from .protocol import LARGEST_FILE
 from .syscalls import system_call_filter
 
 NOBODY = 65534
-LARGEST_FILE = 8 * 2**20
 OPEN_FILES = 32
 _PR_SET_PDEATHSIG = 1
 _libc = ctypes.CDLL(None)

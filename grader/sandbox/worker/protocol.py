@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct, msgpack
 
 LARGEST_MESSAGE = 16 * 2**20
+LARGEST_FILE = 8 * 2**20
 # Where CPU time cannot be read, this much wall-clock time counts as one second of it.
 WALL_PER_CPU_SECOND = 3
 

@@ -37,11 +37,15 @@ def main() -> None:
     else:
         import time
 
-        from grader.sandbox.worker.protocol import WALL_PER_CPU_SECOND
+        from grader.sandbox.worker.protocol import LARGEST_FILE, WALL_PER_CPU_SECOND
 
         incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         serve.silence_standard_streams()
         install_libraries()
+        if sys.platform != "win32":
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
         outgoing.write(b"!")
         outgoing.flush()
         serve.serve(incoming, outgoing, lambda: (time.monotonic() / WALL_PER_CPU_SECOND, 0))
