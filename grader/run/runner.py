@@ -307,6 +307,9 @@ def judge_quickly(kit: Kit, check: Check, caller: Caller, most: int | None = Non
     # Calls that the check never made may have changed what later checks will meet.
     if batch.is_undecided or (verdict.passed and batch.used < len(batch.replies)):
         raise Undecided
+    # The plan did not foresee objects here, so it kept no track of which are the same one.
+    if not verdict.passed and conversation.kinds_with_objects & plan.gives_data:
+        raise Undecided
     is_repeatable = plan.passed and not (batch.went_live or verdict.change)
     if verdict.passed and is_repeatable and len(_passed_before) < _MOST_REMEMBERED:
         _passed_before[key] = verdict.measures

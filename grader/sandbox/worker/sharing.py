@@ -31,9 +31,11 @@ class SharedValues:
 
     def earlier_number(self, result: Any) -> int | None:
         """The worker's side. The codec keeps the identity only of what can be changed."""
-        found = next((n for n, (each, _) in enumerate(self._results) if each is result), None)
-        self._results.append((result, None))
-        return None if is_changeable(type(result)) else found
+        found = [n for n, (each, _) in enumerate(self._results) if each is result]
+        # An earlier result goes before an argument, which may have crossed as a copy.
+        found.sort(key=lambda n: self._results[n][1] is None)
+        self._results.append((result, "result"))
+        return found[0] if found and not is_changeable(type(result)) else None
 
     def identical(self, result: Any, same_as: int | None, role: object) -> Any:
         """The trusted side. An earlier result serves again only in the role that it had."""
