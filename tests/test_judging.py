@@ -116,6 +116,25 @@ def test_a_check_meets_only_the_calls_that_pytest_made_before_it(tmp_path):
     }
 
 
+def test_nor_does_a_later_question(tmp_path):
+    checks = """
+        @graded("collect")
+        def test_collect(student):
+            for word in "abc":
+                assert_close(student.collect(word), word)
+
+        @graded("size")
+        def test_size(student):
+            assert_close(student.size("abc"), 3)
+    """
+    right = "def collect(word): return word\ndef size(word): return len(word)"
+    work = "seen = []\ndef collect(word): seen.append(word)\ndef size(word): return len(seen)"
+    graded_class(
+        tmp_path, assignment({"collect": 1, "size": 1}, right, hidden=checks), {"hw": work}
+    )
+    assert stored(tmp_path / "out", "hw")["score"] == 0
+
+
 def test_the_order_of_a_set_does_not_depend_on_the_callers_hash_seed(tmp_path):
     ours = run(sys.executable, "-c", "print([*set('abc')])", env={"PYTHONHASHSEED": "0"}).stdout
     check = f'@graded("letters")\ndef test_letters(student): assert [*student.letters()] == {ours}'

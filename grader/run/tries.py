@@ -5,8 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from ..kit.kit import Check, Kit, Tier, Visibility
+from ..sandbox.deadline import stop_if_out_of_time
 from ..submission.program import Absence
-from .loading import Labels, Sessions, Setback
+from .loading import Labels, Session, Sessions, Setback
 from .runner import Undecided, Verdict, judge, judge_quickly
 
 ARGUMENTS_CHECK = "Leaves its arguments unchanged."
@@ -60,10 +61,18 @@ def make_try(
         if all(verdict.passed for verdict in verdicts):
             return Try(question, visibility, verdicts)
         needless = left_out | sessions.needless_for(names)
-        # A batch goes on past a failure, so the checks after it may meet what pytest's would not.
-        has_overshot = any(verdict.overshot_at is not None for verdict in verdicts[:-2])
-        is_sure = not (was_used or has_overshot) and needless == left_out
-        if not (is_sure or _is_repeated(kit, verdicts, sessions, needless)):
+        # A batch goes on past a failure, so what follows it may meet what pytest's would not.
+        has_overshot = any(verdict.overshot_at is not None for verdict in verdicts)
+        if needless != left_out:
+            with closing(sessions.fresh(needless)) as other:
+                is_sure = _is_repeated(kit, verdicts, other)
+        elif was_used or has_overshot:
+            sessions.close()
+            (other := sessions.shared(left_out)).is_used = True
+            is_sure = _is_repeated(kit, verdicts, other)
+        else:
+            is_sure = True
+        if not is_sure:
             if any(v.raised and v.raised.builtin == "MemoryError" for v in verdicts):
                 left_out = needless  # An experiment may be holding the memory.
             raise Undecided
@@ -92,6 +101,7 @@ def _verdicts(
         # After an ordinary failure the other tiers cannot alter the score, so none is waited for.
         is_settled = hung & {check.tier, "ordinary"} and not check.points
         verdict = Verdict(check, "timeout") if is_settled else run(check)
+        stop_if_out_of_time()  # The check may have caught the first such exception.
         verdicts.append(verdict)
         if verdict.outcome == "timeout":
             hung.add(check.tier)
@@ -100,17 +110,14 @@ def _verdicts(
     return [*verdicts, Verdict(check, "failed" if change else "passed", change)]
 
 
-def _is_repeated(kit: Kit, verdicts: list[Verdict], sessions: Sessions, left_out: Labels) -> bool:
-    """Whether a fresh load gives the same verdicts, on only the calls that pytest makes."""
-    made = [each for each in verdicts[:-1] if each.outcome != "timeout"]
-    if all(each.passed and not each.change for each in made):
-        return True
-    with closing(sessions.fresh(left_out)) as session:
-        return all(
-            _evidence(judge_quickly(kit, each.check, session, each.overshot_at))
-            == _evidence(replace(each, overshot_at=None))
-            for each in made
-        )
+def _is_repeated(kit: Kit, verdicts: list[Verdict], fresh: Session) -> bool:
+    """Whether it gives the same verdicts, on only the calls that pytest makes."""
+    return all(
+        _evidence(judge_quickly(kit, each.check, fresh, each.overshot_at))
+        == _evidence(replace(each, overshot_at=None))
+        for each in verdicts[:-1]
+        if each.outcome != "timeout"
+    )
 
 
 def _evidence(verdict: Verdict) -> list[object]:
