@@ -57,13 +57,17 @@ def once(tmp_path_factory, worker_id):
 
 
 @pytest.fixture(scope="session")
-def installed(once, kit):
+def wheel(once):
+    command = sys.executable, "-m", "build", "--wheel", ROOT, "--outdir"
+    return next(once("wheel", lambda folder: run(*command, folder)).iterdir())
+
+
+@pytest.fixture(scope="session")
+def installed(once, kit, wheel):
     """A clean environment outside the checkout, with only the wheel and what that needs."""
 
     def build(folder):
-        run(sys.executable, "-m", "build", "--wheel", "--outdir", folder / "dist", ROOT)
         run(sys.executable, "-m", "venv", folder)
-        [wheel] = (folder / "dist").iterdir()
         run(folder / "bin/pip", "install", "--constraint", ROOT / "constraints.txt", wheel)
 
     return once("installed", build)
@@ -108,6 +112,11 @@ def from_conda_forge(once, package):
 def starter(once):
     """What `grader init` writes. Tests that change it work on a copy."""
     return once("starter", lambda folder: cli("init", folder))
+
+
+@pytest.fixture(scope="session")
+def starter_release(once, starter):
+    return once("starter-release", lambda folder: cli("release", "--out", folder, cwd=starter))
 
 
 @pytest.fixture(scope="module")

@@ -12,14 +12,9 @@ from .support import ROOT, changed, cli, notebook, run, stored, write
 from .week import PADS_ONLY
 
 
-@pytest.fixture(scope="session")
-def release(once, starter):
-    return once("starter-release", lambda folder: cli("release", "--out", folder, cwd=starter))
-
-
 @pytest.fixture
-def folder(release, tmp_path):
-    shutil.unpack_archive(release / "student.zip", tmp_path)
+def folder(starter_release, tmp_path):
+    shutil.unpack_archive(starter_release / "student.zip", tmp_path)
     return tmp_path / "bigrams"
 
 
@@ -66,10 +61,12 @@ def test_an_update_keeps_the_work_and_an_old_copy_is_told_so(folder, starter, tm
     cli("pack", "--out", tmp_path / "old.zip", cwd=write(folder, {"bigrams.py": PADS_ONLY}))
     staff = shutil.copytree(starter, tmp_path / "staff")
     checks = staff / "assignment/public/test_bigrams.py"
-    checks.write_text(checks.read_text() + "\n# Corrected.\n")
+    checks.rename(checks.with_name("test_corrected.py"))
     cli("release", "--out", "release", cwd=staff)
     zipfile.ZipFile(staff / "release/student-update.zip").extractall(tmp_path)
     cli("pack", "--out", tmp_path / "new.zip", cwd=folder)
+    collected = run(sys.executable, "-m", "pytest", "--collect-only", "-q", cwd=folder).stdout
+    assert ("test_corrected.py" in collected, "test_bigrams.py" in collected) == (True, False)
     cli("grade", "../old.zip", "../new.zip", "--out", "out", cwd=staff)
     old, new = (stored(staff / "out", name) for name in ("old", "new"))
     assert (old["score"], new["score"], new["notes"]) == (2, 2, [])
@@ -87,11 +84,12 @@ def test_an_update_corrects_a_supplied_module_unless_it_holds_work(starter, tmp_
         zipfile.ZipFile(staff / "out" / name).extractall(tmp_path)
         if name == "student.zip":
             write(folder := tmp_path / "bigrams", {"helpers.py": text + edit})
-    said = cli("check", cwd=folder, expect=1).stderr
+    done = cli("check", cwd=folder, expect=1)
+    assert ("helpers.py is not as the course now supplies it" in done.stdout) == bool(edit)
     found = {path.name: path.read_text() for path in folder.glob("helpers.py*")}
     if edit:
         assert found == {"helpers.py": "K = 1\n" + edit, "helpers.py.new": "K = 2\n"}
-        assert "Yours was kept" in said
+        assert "Yours was kept" in done.stderr
     else:
         assert found == {"helpers.py": "K = 2\n"}
 

@@ -56,6 +56,13 @@ def pytest_configure(config: pytest.Config) -> None:
         return kernel.names
 
     config.pluginmanager.register(StudentFixture(kit, names_for))
+    if not kit.is_complete:  # An update cannot delete the files that it no longer has.
+        current = {check.module for q in kit.config.questions for check in kit.checks("public", q)}
+        config.option.ignore = (config.option.ignore or []) + [
+            str(path)
+            for path in folder.rglob("test_*.py")
+            if ".".join(path.relative_to(folder.parent).with_suffix("").parts) not in current
+        ]
 
 
 class _Absent(Names):

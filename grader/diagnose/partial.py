@@ -55,9 +55,7 @@ def _catalogued(
             len(members) >= ENOUGH and members <= {*alike} for members in of_a_kind
         )
         if is_telling and len({fingerprint_of([sampled[i]]) for i in alike}) >= ENOUGH:
-            yield Partial(
-                f"{hint} That explains this example, though not every one that fails.", alike
-            )
+            yield Partial(f"{hint} That explains this example. There may be more.", alike)
 
 
 def _in_a_simple_case(samples: dict[int, Sample], kinds: dict[str, list[int]]) -> Iterator[Partial]:

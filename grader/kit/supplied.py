@@ -34,11 +34,16 @@ def refresh_supplied(kit: Kit) -> Iterator[str]:
                 write_atomically(path, kit.supplied[name])
                 yield f"{name} is now the corrected one. In a notebook, restart the kernel."
             elif theirs != checksum:
+                if corrected.exists() and _checksum(corrected.read_bytes()) != earlier.get(name):
+                    corrected.replace(f"{corrected}.{_checksum(corrected.read_bytes())}")
                 write_atomically(corrected, kit.supplied[name])
         if corrected.exists():
             yield (
                 f"The course has corrected {name}. Yours was kept, as it may hold your work. "
-                f"Copy any changes of yours into {name}.new, and then rename that to {name}."
+                f"Bring it into line with {name}.new, and then delete that file."
             )
+    for name in earlier.keys() - kit.supplied.keys():  # The course has withdrawn these.
+        if (path := folder / name).is_file() and _checksum(path.read_bytes()) == earlier[name]:
+            path.unlink()
     if earlier != json.loads(wanted):
         write_atomically(folder / HANDED_OUT, wanted)

@@ -70,6 +70,11 @@ class Program:
             for statement in self.statements.values()
             if statement.syntax_error
         ]
+        self.notes += [
+            f"{source.name} is not as the course now supplies it, and yours is the one that runs."
+            for source in self.sources
+            if posixpath.basename(source.path) in kit.supplied
+        ]
         for each in self.statements.values() if is_rehearsal else ():
             warnings = newer_names(each.node, kit.config.python) if each.node else ()
             self.notes += [f"{each.location}: {warning}" for warning in warnings]
