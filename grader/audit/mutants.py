@@ -1,17 +1,14 @@
-"""Mechanical mutants of the reference, made with Cosmic Ray's operators."""
+"""Mechanical mutants of the reference."""
 
 import ast
-import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
-import parso
-from cosmic_ray.operators.provider import OperatorProvider
 
 from ..errors import StaffError
+from .operators import variants_of
 
 EQUIVALENTS_FILE = "equivalent_mutants.toml"
 
@@ -32,6 +29,10 @@ class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
     reason: str
     becomes: list[str] = []
 
+    def covers(self, mutant: Mutant) -> bool:
+        lines = ["".join(line.split()) for line in (mutant.becomes, *self.becomes)]
+        return not self.becomes or lines[0] in lines[1:]
+
 
 class _Listing(msgspec.Struct, forbid_unknown_fields=True):
     equivalent: list[Equivalent] = []
@@ -50,15 +51,12 @@ def read_equivalents(assignment: Path) -> list[Equivalent]:
 
 
 def mutants_of(source: str) -> Iterator[Mutant]:
-    provider = OperatorProvider()
-    operators = [provider[name]() for name in provider if not provider[name].arguments()]
     lines, seen = source.splitlines(keepends=True), {source}
     for statement in ast.parse(source).body:
         start = min(n.lineno for n in [statement, *getattr(statement, "decorator_list", [])]) - 1
         before, after = "".join(lines[:start]), "".join(lines[statement.end_lineno :])
         text = "".join(lines[start : statement.end_lineno])
-        tree = parso.parse(text)  # type: ignore[no-untyped-call]
-        for changed in _variants(tree, operators):
+        for changed in variants_of(text):
             mutated = before + changed + after
             if mutated not in seen and _still_runs(text, changed):
                 seen.add(mutated)
@@ -66,24 +64,6 @@ def mutants_of(source: str) -> Iterator[Mutant]:
                 pairs = enumerate(zip(lines, mutated.splitlines(True), strict=False), 1)
                 line = next((number for number, (a, b) in pairs if a != b), len(lines))
                 yield Mutant(mutated, statement.lineno, line, " ".join("".join(new).split()))
-
-
-def _nodes(node: Any) -> Iterator[Any]:
-    yield node
-    for child in getattr(node, "children", []):
-        yield from _nodes(child)
-
-
-def _variants(tree: Any, operators: list[Any]) -> Iterator[str]:
-    for position, node in enumerate(_nodes(tree)):
-        for operator in operators:
-            for index, _ in enumerate(operator.mutation_positions(node)):
-                twin = copy.deepcopy(tree)
-                target = list(_nodes(twin))[position]
-                siblings = target.parent.children
-                place = next(i for i, sibling in enumerate(siblings) if sibling is target)
-                siblings[place : place + 1] = filter(None, [operator.mutate(target, index)])
-                yield twin.get_code()
 
 
 def _still_runs(original: str, changed: str) -> bool:

@@ -92,12 +92,7 @@ def _mutants(assignment: Path, kit: Kit, whole: Program, source: str) -> Iterato
     listed = read_equivalents(assignment)
     for mutant in mutants_of(source):
         if questions := _questions_of(kit, whole, mutant, source):
-            excuses = (
-                each
-                for each in listed
-                if each.question in questions
-                and (mutant.becomes in each.becomes or not each.becomes)
-            )
+            excuses = (e for e in listed if e.question in questions and e.covers(mutant))
             files = {"synthetic/solution.py": mutant.source.encode()}
             task = Task(f"{questions[0]}: {mutant.becomes}", files, only=questions, explains=False)
             yield Specimen("mutant", task, equivalent=next(excuses, None))
