@@ -7,3 +7,7 @@ class StaffError(Exception):
 
 class Rejected(Exception):
     """A submission is unreadable, ambiguous or over a limit."""
+
+
+class CannotConfine(StaffError):
+    """This machine is not one to run students' code on."""

@@ -1,5 +1,6 @@
 """`make demo`: grades a small synthetic class."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -64,7 +65,17 @@ def main(folder):
         *options,
     ]
     print(f"\nA synthetic class is in {submissions}.\n$ grader {' '.join(command)}\n", flush=True)
-    return subprocess.call([sys.executable, "-m", "grader", *command])
+    if status := subprocess.call([sys.executable, "-m", "grader", *command]):
+        return status
+    results, grader = folder / "results", os.path.relpath(Path(sys.executable).with_name("grader"))
+    print(f"""
+The code is graded. Scores become final as you mark the written answers.
+
+What to open next:
+  1. The class's report, in a browser:   {results}/report.html
+  2. Feedback that names a mistake:      {results}/feedback/wrong-axis.html
+  3. The page for marking:               {grader} review {results}""")
+    return 0
 
 
 if __name__ == "__main__":

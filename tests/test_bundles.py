@@ -93,7 +93,7 @@ def test_gradescope_gives_the_score_that_grade_gives(container, grade, upload):
     assert (theirs["output_format"], theirs["stdout_visibility"]) == ("text", "hidden")
 
 
-def test_a_run_that_is_killed_leaves_a_valid_file_with_no_score(container):
+def test_a_run_that_is_killed_leaves_no_file_that_would_read_as_a_score(container):
     root, env = container
     write(root / "submission", UPLOADS["looping"])
     with subprocess.Popen(
@@ -102,8 +102,11 @@ def test_a_run_that_is_killed_leaves_a_valid_file_with_no_score(container):
         while not (root / "graded").exists() and running.poll() is None:
             time.sleep(0.01)
         os.killpg(running.pid, signal.SIGKILL)
-    assert "score" not in results_in(root)
-    assert "not your fault" in results_in(root)["output"]
+    assert not (root / "results/results.json").exists()
+
+
+def test_gradescopes_deadline_is_inside_its_timeout(container):
+    assert "--deadline 555 " in (container[0] / "run_autograder").read_text()
 
 
 @pytest.mark.parametrize(("published", "points"), [("", 0), ("1", 2.625)])

@@ -195,6 +195,20 @@ def test_the_same_attempts_succeed_unconfined(open_machine, scene):
         assert escape in message
 
 
+@pytest.mark.parametrize("release", ["6.1.85+", "6.12.43+deb13-amd64"])
+def test_without_landlock_any_kernel_release_gets_the_fallback(tmp_path, release):
+    code = f"""
+import pathlib, platform
+from grader.sandbox.worker import confine
+platform.release = lambda: {release!r}
+confine.libraries = list  # Nothing needs copying to tell which method is chosen.
+try: print(confine.Confinement(pathlib.Path({str(tmp_path)!r})).method)
+except confine.Unavailable as reason: print(reason)
+"""
+    said = run(sys.executable, "-c", WITHOUT_LANDLOCK, "-c", code).stdout
+    assert ("chroot" if IS_ROOT else "the kernel offers no Landlock") in said
+
+
 def test_the_probe_notices_a_worker_that_is_not_confined(kit):
     with (
         Launcher(confined=False) as launcher,

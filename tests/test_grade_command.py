@@ -92,7 +92,8 @@ def test_staff_mistakes_are_caught_before_grading(tmp_path, arguments, complaint
     assert not (tmp_path / "out").exists()
 
 
-def test_without_data_or_network_there_is_no_score(tmp_path):
+@pytest.mark.parametrize("is_proxy", [False, True], ids=["no index", "a proxy that refuses"])
+def test_without_data_or_network_there_is_no_score(tmp_path, is_proxy):
     write(tmp_path, {"hw.py": REFERENCE})
     with socket.socket() as deaf:  # Bound but not listening, so connections are refused.
         deaf.bind(("127.0.0.1", 0))
@@ -103,7 +104,9 @@ def test_without_data_or_network_there_is_no_score(tmp_path):
             "PIP_EXTRA_INDEX_URL": index,
             "PIP_FIND_LINKS": str(tmp_path),
         }
+        env |= {"http_proxy": index, "no_proxy": "", "NO_PROXY": ""} if is_proxy else {}
         done = cli("grade", "hw.py", "--out", "out", cwd=tmp_path, env=env, expect=2)
+    assert ("ProxyError" if is_proxy else "refused") in done.stderr
     assert "is not cached and could not be downloaded" in done.stderr
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "out").exists()

@@ -106,3 +106,5 @@ def test_make_demo_in_a_fresh_clone(kit, tmp_path):
         "make", "demo", cwd=tmp_path / "clone", env={"MAKEFLAGS": "", "VENV": ".venv"}
     ).stdout
     assert re.search(r"all-right +90 / 90", said)
+    pages = re.findall(r"\S+\.html", said.partition("What to open next")[2])
+    assert [(tmp_path / "clone" / page).is_file() for page in pages] == [True, True]

@@ -13,7 +13,7 @@ from grader.kit.config import Late
 from grader.report.platforms import classroom50, github, gradescope, junit, prairielearn
 from grader.report.view import student_view
 
-from .support import ROOT, SIGMOID, cli, solution, stored, write
+from .support import ROOT, SIGMOID, assignment, cli, shares, solution, stored, write
 
 FORMATS = "classroom50", "github", "gradescope", "junit", "prairielearn"
 # Right on every public input, and wrong where a hidden check has many classes.
@@ -188,8 +188,8 @@ def test_scores_in_each_platforms_units(grade, monkeypatch):
 def test_a_fault_is_not_a_zero_and_shows_no_traceback(kit):
     result = failed(kit, Task("ada", {}), "Traceback: secret").result
     view = student_view(result, published=True)
+    assert gradescope.results(result, kit.config) is None
     documents = (
-        gradescope.results(result, kit.config),
         prairielearn.results(view),
         junit.results(view),
         github.summary(view),
@@ -240,3 +240,28 @@ def test_the_leaderboard_is_on_the_development_split(kit, grade):
         c.visibility: c.measures["accuracy"] for c in result.questions[0].checks if c.measures
     }
     assert row["value"] == measured["public"] != measured["hidden"]
+
+
+@pytest.mark.parametrize("part", ["public", "hidden"])
+def test_at_the_deadline_what_is_known_is_written_and_the_rest_is_held(tmp_path, part):
+    right = "def first(): return 1\ndef slow(): return 2\ndef last(): return 3"
+    checks = "".join(
+        f"@graded({name!r})\ndef test_{name}(student): assert student.{name}() == {value}\n"
+        for value, name in enumerate(["first", "slow", "last"], 1)
+    )
+    limits = "total_points = 3\n[limits]\ncall_seconds = 200\ncheck_seconds = 200"
+    files = assignment({"first": 1, "slow": 1, "last": 1}, right, limits, **{part: checks})
+    write(tmp_path, files | {"hw.py": right.replace("return 2", "__import__('time').sleep(60)")})
+    formats = "--format", "gradescope", "--format", "prairielearn"
+    cli("grade", "hw.py", "--out", "out", "--deadline", 3, *formats, cwd=tmp_path)
+    known = {} if part == "hidden" else {"first": "held"}
+    assert shares(tmp_path, "hw") == known | {"slow": "held", "last": "held"}
+    document = json.loads((tmp_path / "out/hw/gradescope/results.json").read_bytes())
+    tests = {test["name"]: test for test in document["tests"]}
+    assert sum(test["score"] for test in tests.values() if "score" in test) == (part == "hidden")
+    assert "not graded, as the time" in tests["last"]["output"]
+    assert ("score" in document, tests["Not final"]["score"]) == (False, 0)
+    early = json.loads((tmp_path / "out/hw/prairielearn/results.json").read_bytes())
+    assert early["gradable"] == (part == "hidden")
+    again = cli("grade", "--out", "out", "--deadline", 1, cwd=tmp_path)
+    assert "unchanged" not in again.stdout

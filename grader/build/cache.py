@@ -70,7 +70,10 @@ def open_kit(
         for folder in _BUILDERS
         for path in (ENGINE / folder).rglob("*.py")
     }
-    engine["libraries"] = msgspec.json.encode(libraries.versions)
+    from importlib import metadata
+
+    drawn_by = f"hypothesis-{metadata.version('hypothesis')}"
+    engine["libraries"] = msgspec.json.encode([libraries.versions, drawn_by])
     decisive = _decisive(files, config, seed)
     root = cache_folder() / "kits" / f"{config.name}-{fingerprint(decisive | engine)}"
     kit = Kit(root / "assignment", config)
@@ -84,7 +87,7 @@ def open_kit(
                 for part in ("assignment", "reference"):
                     shutil.rmtree(root / part, ignore_errors=True)
                 write_tree(root, files)
-                _run_stages(kit, assignment, [["prepare", _version(decisive)]])
+                _run_stages(kit, assignment, [["prepare", f"{_version(decisive)}+{drawn_by}"]])
                 _seal(root)
             if with_inputs and not _has(kit, "checks"):
                 announce("Drawing the checks' inputs, once for this version of the assignment.")
@@ -94,7 +97,7 @@ def open_kit(
 
 
 def version_of(assignment: Path) -> str:
-    """The version that its kit has, or would have. Nothing is built."""
+    """Its kit's version, at least up to the "+". Nothing is built."""
     config = read_config(assignment)
     if (assignment / BUILT).is_dir():
         return Kit(assignment, config).version

@@ -13,11 +13,14 @@ from ..grade.grader import Grader
 from ..grade.jobs import grade_all
 from ..kit.kit import Kit
 from ..report.terminal import console, print_indented, progress
+from ..sandbox.launcher import refuse_without_fork
 from .common import announce, job_count
 
 
 def run(options: Namespace) -> int:
     assignment = find_assignment(options.assignment)
+    if not options.unconfined:
+        refuse_without_fork()
     kit = open_kit(assignment, seed=options.seed, announce=announce)
     if not kit.is_complete:
         raise StaffError("This is a student's copy, with no hidden checks to audit.")

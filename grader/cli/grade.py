@@ -37,6 +37,7 @@ from ..report.terminal import (
     progress,
 )
 from ..report.view import student_view
+from ..sandbox.launcher import refuse_without_fork
 from ..submission.files import named_submissions
 from ..text import one_line
 from .common import job_count, staff_kit
@@ -51,12 +52,14 @@ def run(options: Namespace) -> int:
     out = options.out
     options.assignment = assignment_to_grade(out, options.assignment)
     _earlier_book(options)  # Another assignment is refused before its kit is built.
+    if (options.submissions or options.source) and not (options.unconfined or options.scheduler):
+        refuse_without_fork()
     kit = staff_kit(options)
     shown = _Shown(options, kit.config)
     with ExitStack() as stack:
         grader = stack.enter_context(Grader(kit, confined=not options.unconfined))
         store, earlier, book, named = _add_to_record(options, kit, stack)
-        results = Results(store, book, kit, confined=grader.is_confined)
+        results = Results(store, book, kit, confined=grader.is_confined, seconds=options.deadline)
         # A class's sheets need every result to be current, whoever was named.
         wanted = dict.fromkeys([*named, *(book.submissions if book.is_class or not named else ())])
         stale = []

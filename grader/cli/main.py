@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .. import __version__
-from ..errors import Rejected, StaffError
+from ..errors import CannotConfine, Rejected, StaffError
 from ..text import printable
 from ..tuning import FIXED_HASHES, ONE_THREAD, tune_this_process
 
@@ -45,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
     def runs_code(each: argparse.ArgumentParser) -> None:
         each.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
         each.add_argument("--unconfined", action="store_true", help="only for code that you trust")
+        each.set_defaults(actions=each._actions)  # To say the command again, for a container.
 
     check = command("check", "run the public checks on your own work")
     check.add_argument(
@@ -98,6 +100,13 @@ def parser() -> argparse.ArgumentParser:
         help="the folder remembers each of these until it is told to forget",
     )
     grade.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+    grade.add_argument(
+        "--deadline",
+        type=_positive,
+        default=math.inf,
+        metavar="SECONDS",
+        help="for each submission; questions that are not graded by then are held",
+    )
     runs_code(grade)
     has_formats(grade, ["classroom50", "github", "gradescope", "junit", "prairielearn"])
     grade.add_argument(
@@ -137,6 +146,13 @@ def parser() -> argparse.ArgumentParser:
 
     release = command("release", "write student.zip and the staff-only bundles")
     release.add_argument("--out", type=Path, required=True, metavar="DIR")
+    release.add_argument(
+        "--gradescope-minutes",
+        type=_positive,
+        default=10,
+        metavar="N",
+        help="the autograder's timeout on Gradescope (default: 10, as there)",
+    )
 
     init = command("init", "start a new assignment, or with --assignment a copy of one")
     init.add_argument("folder", type=Path, metavar="DIR")
@@ -184,6 +200,17 @@ def _start_again() -> int:
     return subprocess.call(command, env=environment)
 
 
+def _ways_to_confine(options: argparse.Namespace) -> str:
+    trusting = "For code that you trust, pass --unconfined; the results will say so."
+    with contextlib.suppress(ImportError, StaffError, OSError):  # A bundle has no recipe.
+        from ..release.container import container_commands
+
+        if not getattr(options, "scheduler", None):
+            commands = container_commands(options)
+            return f"With Docker, these do the same in a container:\n\n{commands}\n\n{trusting}"
+    return f"It needs Linux with libseccomp, and either Landlock or root. {trusting}"
+
+
 def _run(options: argparse.Namespace) -> int:
     try:
         if not find_spec(f".{options.command}", __package__):
@@ -194,6 +221,15 @@ def _run(options: argparse.Namespace) -> int:
         return 1
     except (StaffError, OSError) as error:
         print(f"grader: {printable(str(error))}", file=sys.stderr)
+        if isinstance(error, CannotConfine):
+            print(printable(_ways_to_confine(options)), file=sys.stderr)
+        return STAFF_MISTAKE
+    except ModuleNotFoundError as error:
+        print(
+            f"grader: {error.name} is not installed for this Python. Activate your environment, "
+            "or install into it: python -m pip install -r requirements.txt",
+            file=sys.stderr,
+        )
         return STAFF_MISTAKE
     except KeyboardInterrupt:
         return 130

@@ -16,8 +16,8 @@ def run(options: Namespace) -> int:
     kit = staff_kit(options)
     audiences = {
         "for students": student_zips(kit, template),
-        "staff only": staff_bundles(kit, assignment),
-        "for Classroom 50; holds no secret": {"autograder.py": stock("autograder.py.txt")},
+        "staff only": staff_bundles(kit, assignment, options.gradescope_minutes),
+        "for Classroom 50; its score is advisory": {"autograder.py": stock("autograder.py.txt")},
     }
     for audience, files in audiences.items():
         for name, content in files.items():

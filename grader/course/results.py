@@ -13,6 +13,7 @@ from ..grade.record import (
     readable_result,
     write_result,
 )
+from ..grade.unfinished import OUT_OF_TIME
 from ..grade.work import WORK_FILE, readable_work, write_work
 from ..kit.kit import Kit
 from .book import Book
@@ -34,9 +35,11 @@ def _set_aside(folder: Path) -> None:
 
 
 class Results:
-    def __init__(self, store: Store, book: Book, kit: Kit, *, confined: bool) -> None:
+    def __init__(
+        self, store: Store, book: Book, kit: Kit, *, confined: bool, seconds: float
+    ) -> None:
         self._store, self._book, self._kit, self._confined = store, book, kit, confined
-        self._out = store.path.parent
+        self._out, self._seconds = store.path.parent, seconds
 
     def can_grade(self, name: str) -> bool:
         upload = self._book.uploads[name]
@@ -49,7 +52,8 @@ class Results:
             return result
         is_current = result and result.status != "error" and result.versions == self._versions(name)
         is_trusted = result and not (self._confined and result.confinement == "none")
-        if is_current and is_trusted and readable_work(folder):
+        is_whole = result and OUT_OF_TIME not in result.flags
+        if is_current and is_trusted and is_whole and readable_work(folder):
             return result
         _set_aside(folder)
         return None
@@ -78,7 +82,7 @@ class Results:
 
     def _task(self, name: str) -> Task:
         files = self._store.read(self._book.uploads[name].files or {})
-        return Task(name, under(name, files), self._versions(name))
+        return Task(name, under(name, files), self._versions(name), seconds=self._seconds)
 
     def _save(self, graded: Graded) -> Result:
         folder = self._out / graded.result.submission

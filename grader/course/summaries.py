@@ -65,7 +65,8 @@ class Summaries:
         known = self._read(name)
         if known is None or known.versions.submission != upload.fingerprint:
             message = "Its result is missing or damaged, or is of earlier work."
-        elif known.versions.checks != checks:
+        # Which Hypothesis this machine has is no change to the assignment.
+        elif known.versions.checks.partition("+")[0] != checks.partition("+")[0]:
             message = "The grade is stale: the assignment has changed since it was graded."
         else:
             return known

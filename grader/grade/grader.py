@@ -1,6 +1,7 @@
 """Grades one submission, from its files to its record."""
 
 import gc
+import math
 import traceback
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
@@ -12,6 +13,7 @@ from ..files import ENGINE, Files, fingerprint
 from ..kit.kit import VISIBILITIES, Kit
 from ..run.callbacks import Callbacks
 from ..run.loading import Loader
+from ..sandbox.deadline import deadline_in
 from ..sandbox.distributions import find_libraries
 from ..sandbox.launcher import Launcher
 from ..sandbox.proof import prove_confinement
@@ -23,6 +25,7 @@ from .marking import Marker
 from .public import notes_for_student, run_public
 from .record import Result, Status, Versions
 from .reliance import variables_by_place
+from .unfinished import OUT_OF_TIME, preview_not_run, question_not_run
 from .work import Work, work_of
 
 
@@ -44,6 +47,8 @@ class Task:
     libraries: Files | None = None
     explains: bool = True
     """Without shrinking and diagnosis, the scores are the same and come sooner."""
+    seconds: float = math.inf
+    """By the wall clock. Questions that are not graded by then are held."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +127,7 @@ class Grader(AbstractContextManager["Grader"]):
         try:
             program = Program(task.files, self.kit, task.libraries)
             loader = Loader(program, self._launcher, self.kit.config.limits)
-            with self._at_work():
+            with deadline_in(task.seconds), self._at_work():
                 result = self._grade(task, loader)
             work = work_of(self.kit, task.files, program)
         except Rejected as cause:
@@ -143,16 +148,21 @@ class Grader(AbstractContextManager["Grader"]):
         with closing(marker), closing(self._reference):
             questions = marker.mark(public)
         found = [*flags.about_files(program, public), *marker.flags]
+        names = config.among(task.only)
+        previews = [each.preview for each in public]
+        previews += [preview_not_run(config, name) for name in names[len(public) :]]
+        not_run = [question_not_run(config, name) for name in names[len(questions) :]]
         return Result(
             submission=task.name,
             status="graded",
             score=add_up(question.score for question in questions),
             max_score=config.automatic_points,
-            questions=questions,
-            preview=[each.preview for each in public],
+            questions=questions + not_run,
+            preview=previews,
             notes=notes,
             versions=task.versions,
             has_hidden_checks=kit.has_hidden_checks,
             confinement=self._launcher.method,
-            flags=[*found, *flags.too_good(config.leaderboard, questions)],
+            flags=[*found, *flags.too_good(config.leaderboard, questions)]
+            + [OUT_OF_TIME] * bool(not_run),
         )

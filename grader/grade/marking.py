@@ -1,6 +1,7 @@
 """The hidden checks, the second try with earlier mistakes taken out, and each question's score."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..diagnose.explain import Explanation, explain
@@ -9,6 +10,7 @@ from ..kit.config import subject_of
 from ..kit.kit import VISIBILITIES, Kit
 from ..run.loading import Labels, Loader
 from ..run.tries import Try, make_try
+from ..sandbox.deadline import OutOfTime
 from ..text import listed
 from .doubts import UNSERVED, doubts_about
 from .public import PublicTry
@@ -67,8 +69,13 @@ class Marker:
             self._replacing[1].close()
 
     def mark(self, tries: Sequence[PublicTry]) -> list[QuestionResult]:
-        """They must come in handout order."""
-        return list(map(self._result, [self._mark(each) for each in tries]))
+        """They must come in handout order. Those that a deadline cuts off are left out."""
+        marked: list[_Marked] = []
+        with suppress(OutOfTime):
+            for each in tries:
+                marked.append(self._mark(each))
+        self._faulty.update(each.made.question for each in tries[len(marked) :])
+        return list(map(self._result, marked))
 
     def _mark(self, first: PublicTry) -> _Marked:
         name, candidates = first.made.question, self._candidates(first.made)

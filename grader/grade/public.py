@@ -1,7 +1,7 @@
 """The public checks: the same on a student's laptop, in a notebook and on the server."""
 
 from collections.abc import Collection
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from ..diagnose.explain import Explanation, explain
@@ -9,6 +9,7 @@ from ..files import Files
 from ..kit.kit import Kit
 from ..run.loading import Loader, Sessions
 from ..run.tries import Try, make_try
+from ..sandbox.deadline import OutOfTime
 from ..sandbox.launcher import Launcher
 from ..submission.program import Program
 from ..text import listed, printable
@@ -30,7 +31,7 @@ class PublicTry:
 def run_public(
     kit: Kit, sessions: Sessions, wanted: Collection[str] | None = None, *, explains: bool = True
 ) -> dict[str, PublicTry]:
-    """In handout order. Questions that a failing one may be waiting on are run as well."""
+    """In handout order, until any deadline. Those that a failing one may be waiting on run too."""
     tries: dict[str, PublicTry] = {}
 
     def run(name: str) -> PublicTry:
@@ -58,8 +59,11 @@ def run_public(
         failing = [p for each in suspects if each in reach and not (p := run(each).preview).passed]
         return list(dict.fromkeys(cause for p in failing for cause in p.waiting_on or [p.name]))
 
-    with closing(sessions):
-        return {name: run(name) for name in kit.config.questions if not wanted or name in wanted}
+    finished: dict[str, PublicTry] = {}
+    with closing(sessions), suppress(OutOfTime):
+        for name in kit.config.among(wanted):
+            finished[name] = run(name)
+    return finished
 
 
 def rehearse(

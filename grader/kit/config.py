@@ -4,6 +4,7 @@ import difflib
 import math
 import re
 import sys
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -77,6 +78,10 @@ class Config(Section, frozen=True):
     leaderboard: Leaderboard | None = None
     limits: Limits = Limits()
     late: Late | None = None
+
+    def among(self, wanted: Collection[str] | None) -> list[str]:
+        """Those questions in handout order or, if none is named, all."""
+        return [name for name in self.questions if not wanted or name in wanted]
 
     def before(self, question: str) -> list[str]:
         names = list(self.questions)

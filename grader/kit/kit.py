@@ -145,7 +145,7 @@ class Kit:
 
     @property
     def version(self) -> str:
-        """Changes whenever a check, its inputs or the reference does."""
+        """A fingerprint of the checks and the reference, a "+", and what drew the inputs."""
         return str(self.store("public", "data")["/version"])
 
     @property

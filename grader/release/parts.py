@@ -4,19 +4,6 @@ from string import Template as Form
 
 from ..files import ENGINE
 
-REQUIREMENTS = """\
-beautifulsoup4>=4.13
-hypothesis>=6.140,<7
-msgspec>=0.19
-numpy>=2.0
-packaging>=22
-platformdirs>=4
-psutil>=5.9
-pytest>=8.2
-rich>=13.7
-tomli; python_version < "3.11"
-"""
-
 
 def stock(name: str) -> bytes:
     return (ENGINE / "release/files" / name).read_bytes()

@@ -1,13 +1,32 @@
 """What an assignment needs installed, beside Precept's own requirements."""
 
 import re
+from importlib import metadata
 from pathlib import Path
 
 from ..build.locate import bundled_assignment
 from ..kit.config import config_error, read_config
 from ..sandbox.distributions import Libraries, canonical, find_libraries
+from .parts import filled
 
+_IMAGE_PYTHON = 3, 12
+_BASIC = [
+    "beautifulsoup4>=4.13",
+    "msgspec>=0.19",
+    "numpy>=2.0",
+    "packaging>=22",
+    "platformdirs>=4",
+    "psutil>=5.9",
+    "pytest>=8.2",
+    "rich>=13.7",
+    'tomli>=2; python_version < "3.11"',
+]
 _NAME = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
+
+
+def basic() -> list[str]:
+    """What checking needs. Hypothesis is held to the version that draws the inputs here."""
+    return [*_BASIC, f"hypothesis=={metadata.version('hypothesis')}"]
 
 
 def _named_by(line: str) -> str | None:
@@ -44,8 +63,19 @@ def for_students(assignment: Path) -> list[str]:
     ]
 
 
-def constraints(assignment: Path) -> bytes:
+def installation(assignment: Path, needed: list[str]) -> dict[str, bytes]:
+    """The files that install these and the assignment's libraries, also into an image."""
+    lines = ["--constraint constraints.txt", *needed, *for_staff(assignment), ""]
+    python = max(read_config(assignment).python, _IMAGE_PYTHON)
+    return {
+        "requirements.txt": "\n".join(lines).encode(),
+        "constraints.txt": _constraints(assignment),
+        "Dockerfile": filled("Dockerfile", python=".".join(map(str, python))),
+    }
+
+
+def _constraints(assignment: Path) -> bytes:
     """Precept's pins, less those that could clash with the assignment's own."""
-    own = {*map(_named_by, for_staff(assignment)), *_libraries(assignment).versions}
+    own = {"hypothesis", *map(_named_by, for_staff(assignment)), *_libraries(assignment).versions}
     pins = (bundled_assignment().parent / "constraints.txt").read_text().splitlines(keepends=True)
     return "".join(pin for pin in pins if _named_by(pin) not in own - {None}).encode()

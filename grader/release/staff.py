@@ -5,27 +5,29 @@ from pathlib import Path
 from ..files import under, zipped
 from ..kit.kit import Kit
 from ..kit.packing import whole_kit
-from ..report.platforms import gradescope, prairielearn
+from ..report.platforms import prairielearn
 from ..report.view import FAULT, View
 from . import requirements
-from .parts import REQUIREMENTS, engine_files, stock
+from .parts import engine_files, stock
 
-_FOR_CONFINEMENT = "filelock\nlandlock\npyseccomp\n"
+_FOR_CONFINEMENT = "filelock", "landlock", "pyseccomp"
+_SPARE_SECONDS = 45  # For Gradescope's own start, ours, and writing the result.
 
 
-def staff_bundles(kit: Kit, assignment: Path) -> dict[str, bytes]:
-    needed = f"--constraint constraints.txt\n{REQUIREMENTS}{_FOR_CONFINEMENT}"
+def staff_bundles(kit: Kit, assignment: Path, gradescope_minutes: int) -> dict[str, bytes]:
+    installation = requirements.installation(assignment, [*requirements.basic(), *_FOR_CONFINEMENT])
+    image = {"Dockerfile": installation.pop("Dockerfile")}
     common = {
         **whole_kit(kit),
         **engine_files(["*.py", "*/*.py", "sandbox/**/*.py", "report/*/*.py"]),
-        "requirements.txt": "\n".join(
-            [*needed.splitlines(), *requirements.for_staff(assignment), ""]
-        ).encode(),
-        "constraints.txt": requirements.constraints(assignment),
+        **installation,
     }
-    for_gradescope = {name: stock(name) for name in ("setup.sh", "run_autograder")}
-    for_gradescope["unfinished.json"] = gradescope.no_score(FAULT)
-    for_prairielearn = {name: stock(name) for name in ("entrypoint.sh", "Dockerfile")}
+    deadline = b"%d" % (60 * gradescope_minutes - _SPARE_SECONDS)
+    for_gradescope = {
+        "setup.sh": stock("setup.sh"),
+        "run_autograder": stock("run_autograder").replace(b"@deadline", deadline),
+    }
+    for_prairielearn = {"entrypoint.sh": stock("entrypoint.sh"), **image}
     for_prairielearn["unfinished.json"] = prairielearn.results(View("fault", 0, FAULT))
     return {
         "gradescope.zip": zipped(common | for_gradescope),

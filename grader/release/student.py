@@ -12,7 +12,7 @@ from ..kit.supplied import HANDED_OUT, record_of
 from ..text import listed
 from . import requirements
 from .leaks import refuse_leaks
-from .parts import REQUIREMENTS, engine_files, filled, stock
+from .parts import engine_files, filled, stock
 from .template import Template
 
 _ENGINE_PARTS = (
@@ -39,16 +39,16 @@ def student_zips(kit: Kit, template: Template) -> dict[str, bytes]:
         experiments=" With the modules, `python experiments.py` draws them." * has_script,
     )
     theirs = {**kit.supplied, **stubs, HANDED_OUT: record_of(kit.supplied)}
+    theirs[".gitignore"] = b"__pycache__/\n.venv/\njunit.xml\nresult.json\nsubmission.zip\n"
     files = {
         **theirs,
         "README.md": readme,
         "handout.md": template.handout(),
-        "requirements.txt": "\n".join([*REQUIREMENTS.splitlines(), *libraries, ""]).encode(),
+        "requirements.txt": "\n".join([*requirements.basic(), *libraries, ""]).encode(),
         "requirements-notebook.txt": b"-r requirements.txt\nmatplotlib\ntqdm\n",
         "pytest.ini": _PYTEST_SETTINGS.encode(),
         ".github/workflows/check.yml": stock("check.yml"),
         ".gitlab-ci.yml": stock("gitlab-ci.yml"),
-        ".gitignore": b"__pycache__/\n.venv/\njunit.xml\nresult.json\nsubmission.zip\n",
         **under("assignment", _public_parts(kit)),
         **engine_files(_ENGINE_PARTS),
     }

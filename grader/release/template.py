@@ -15,8 +15,10 @@ from .handout import Piece, read_handout, task_heading
 
 SETUP_CELL = """\
 # Run this cell first. On Colab, it asks you for student.zip.
+import importlib.metadata
 import importlib.util
 import os
+import pathlib
 import shutil
 import subprocess
 import sys
@@ -28,16 +30,21 @@ if "google.colab" in sys.modules and not os.path.isdir("grader"):
         upload = "student.zip" if os.path.exists("student.zip") else next(iter(files.upload()))
         shutil.unpack_archive(upload)
     os.chdir("{folder}")
-needed = {packages}
-if not all(map(importlib.util.find_spec, needed)):
+needed = "{packages}".split()
+if not all(map(importlib.util.find_spec, needed)) or (
+    f"hypothesis=={{importlib.metadata.version('hypothesis')}}"
+    not in pathlib.Path("requirements.txt").read_text().split()
+):
     subprocess.run([sys.executable, "-m", "pip", "install", "-qr", "requirements-notebook.txt"])
 
 from grader.notebook import check, summary"""
 NOTEBOOK_PACKAGES = [
+    "bs4",
     "hypothesis",
     "matplotlib",
     "msgspec",
     "platformdirs",
+    "psutil",
     "pytest",
     "rich",
     "tqdm",
@@ -99,9 +106,7 @@ class Template:
         cells: list[tuple[bool, str]] = []
         for piece in self._handout:
             if piece.kind == "setup":
-                packages = str(sorted({*NOTEBOOK_PACKAGES, *self.config.allowed_imports})).replace(
-                    "'", '"'
-                )
+                packages = " ".join(sorted({*NOTEBOOK_PACKAGES, *self.config.allowed_imports}))
                 cells.append((True, SETUP_CELL.format(folder=self.config.name, packages=packages)))
                 cells.append((True, imports))
             elif piece.kind == "task":

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..grade.record import CheckResult, Preview
 from ..grade.rule import first_failure
+from ..grade.unfinished import NOT_RUN
 from ..kit.kit import Kit
 from ..text import counted, listed, points
 
@@ -38,6 +39,8 @@ def item_of(preview: Preview) -> Item:
         return Item(preview, "hidden", "has only hidden checks", None)
     if failure is None:
         return Item(preview, "passed", f"{counted(len(checks), 'check')} passed{measures}", None)
+    if failure.name == NOT_RUN:
+        return Item(preview, "waiting", "not graded", failure)
     if failure.outcome == "missing":
         where = f" ({failure.location})" if failure.location else ""
         remark = failure.message.removeprefix(f"{preview.name} is ").partition("\n")[0].rstrip(".")

@@ -57,7 +57,8 @@ def print_class(screen: Console, gradebook: Gradebook, grades: list[Grade]) -> N
     for notice in notices(gradebook.book):
         screen.print(f"\n{one_line(notice, 1000)}", style="yellow", soft_wrap=True)
     final = sum(grade.score is not None for grade in grades)
-    screen.print(f"\n{final} of {counted(len(grades), 'student')} have a final score.")
+    tally = f"{final} of {counted(len(grades), 'student')} have a final score."
+    screen.print(f"\n{tally if final else 'No score is final yet. So far there are:'}")
     for name in (*SHEETS, REPORT_FILE, "feedback", *ARCHIVES):
         if (out / name).exists():
             print_indented(screen, str(out / name), 2)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..grade.record import CheckResult, Result
 from ..grade.rule import first_failure, other_failures
+from ..grade.unfinished import NOT_RUN
 from ..sandbox.worker.protocol import Location
 from ..text import add_up, points
 from .checklist import item_of
@@ -122,7 +123,8 @@ def _public_entries(result: Result) -> list[Entry]:
             p.checks,
             _place(p.checks) or p.location,
             p.passed,
-            bonus=p.bonus,
+            p.checks[0].name == NOT_RUN,
+            p.bonus,
         )
         for p in result.preview
         if p.checks

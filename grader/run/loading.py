@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..kit.config import Limits
 from ..sandbox.connection import Allowance, Answerer, Connection, Stopped, backstop
+from ..sandbox.deadline import OutOfTime
 from ..sandbox.launcher import Launcher
 from ..sandbox.worker.protocol import Ask, Calls, Load, Loaded, Location, Raised, Reply, Step
 from ..submission.program import Absence, Program
@@ -210,6 +211,9 @@ class Loader:
             try:
                 worker.send(replace(self._request, left_out=frozenset(skipped)))
                 loaded = self._follow(worker, progress)
+            except OutOfTime:
+                worker.close()
+                raise
             except Stopped as stop:
                 if progress.is_overdue or progress.label in skipped or not progress.label:
                     return self._give_up(worker, stop.raised.message)

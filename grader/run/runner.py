@@ -16,6 +16,7 @@ from ..authoring.assertions import Shortfall, mismatch, within
 from ..errors import StaffError
 from ..kit.kit import Check, Kit, Plan, Tier, Visibility
 from ..sandbox.connection import Allowance
+from ..sandbox.deadline import OutOfTime
 from ..sandbox.worker import codec
 from ..sandbox.worker.protocol import Calls, Raised, Reply
 from ..sandbox.worker.settings import quiet_defaults, seed_generators, warning_class
@@ -218,7 +219,7 @@ def run_example(
     raised = next((each for _, each in known.values() if each.kind != "exception"), None)
     if error is not None:
         found = known.get(id(error)) or known.get(id(error.__cause__))
-        if not found and isinstance(error, (*_FAULTS, Undecided)):
+        if not found and isinstance(error, (*_FAULTS, Undecided, OutOfTime)):
             raise error
         raised = raised or (found[1] if found else None)
         # A traceback would keep all that the check had worked out, and in a cycle.

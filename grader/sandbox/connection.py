@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from .deadline import stop_if_out_of_time
 from .processes import Process, describe_exit
 from .watchdog import TICK, Watchdog
 from .worker import protocol
@@ -136,6 +137,7 @@ class Connection:
 
     def receive(self) -> Response | None:
         """The next message, or None after at most a tick without one. Raises Stopped."""
+        stop_if_out_of_time()
         message, is_silent = self._take_message(), False
         if message is None:
             chunk = self._process.receive(TICK)

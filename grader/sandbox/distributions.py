@@ -40,7 +40,9 @@ def find_libraries(*imports: str) -> Libraries:
         if (spec := find_spec(name)) is None:
             raise StaffError(
                 f"This assignment uses {name}, which is not installed here. "
-                "Install what its requirements.txt names: pip install -r requirements.txt"
+                "Install what its requirements.txt names: pip install -r requirements.txt. "
+                "For a tool's own environment, use `uv tool install --with-requirements` "
+                "or `pipx runpip precept-grader install -r`."
             )
         for path in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
             found.paths.add(path)

@@ -17,7 +17,7 @@ from typing import Any, Literal
 
 from msgspec import msgpack
 
-from ..errors import StaffError
+from ..errors import CannotConfine, StaffError
 from ..files import ENGINE, Files, write_tree
 from ..tuning import FIXED_HASHES, ONE_THREAD, WORKER_ALLOCATOR
 from .distributions import find_libraries
@@ -34,10 +34,15 @@ _FOR_LIBRARIES = {
     "JOBLIB_MULTIPROCESSING": "0",
 }
 _THEIR_CACHES = "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR"
-HOW_TO_PROCEED = (
-    "Grade on Linux 5.13 or later with libseccomp installed, or as root in a Linux container. "
-    "For code that you trust, pass --unconfined; the results will say so."
-)
+
+
+def _can_fork() -> bool:
+    return sys.platform == "linux" and not os.environ.get("PRECEPT_NO_FORK")
+
+
+def refuse_without_fork() -> None:
+    if not _can_fork():
+        raise CannotConfine("Student code cannot be confined on this system.")
 
 
 class Launcher(AbstractContextManager["Launcher"]):
@@ -50,14 +55,13 @@ class Launcher(AbstractContextManager["Launcher"]):
         self.is_guarded = guarded
         paths = sorted(map(str, find_libraries(*allowed).paths))
         self._libraries = json.dumps([paths, list(allowed)])
-        can_fork = sys.platform == "linux" and not os.environ.get("PRECEPT_NO_FORK")
-        if confined and not can_fork:
-            raise StaffError(f"Student code cannot be confined on this system. {HOW_TO_PROCEED}")
+        if confined:
+            refuse_without_fork()
         self._private = Path(tempfile.mkdtemp(prefix="precept-"))
         self.workspace = self._private / "workspace"
         self.workspace.mkdir()
         self._server: subprocess.Popen[bytes] | None = None
-        if can_fork:
+        if _can_fork():
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 arguments = theirs.fileno(), self.workspace, "confined" if confined else "free"
@@ -80,7 +84,7 @@ class Launcher(AbstractContextManager["Launcher"]):
         if method == "broken":
             raise StaffError(f"An allowed library cannot be imported: {obstacle}")
         if obstacle:
-            raise StaffError(f"Student code cannot be confined here: {obstacle}. {HOW_TO_PROCEED}")
+            raise CannotConfine(f"Student code cannot be confined here: {obstacle}.")
         return method
 
     def wait_until_ready(self) -> None:

@@ -3,12 +3,12 @@
 import marshal
 from pathlib import Path
 
-from ..errors import StaffError
+from ..errors import CannotConfine
 from ..files import ENGINE
 from ..kit.kit import Kit
 from ..text import listed
 from .connection import Allowance, Connection
-from .launcher import HOW_TO_PROCEED, Launcher
+from .launcher import Launcher
 from .worker import codec
 from .worker.protocol import Calls, Load, Loaded, Script, Statement
 
@@ -58,6 +58,6 @@ def prove_confinement(launcher: Launcher, kit: Kit) -> None:
     finally:
         worker.close()
     if reply.raised:
-        raise StaffError(f"A confined worker cannot run: {reply.raised.message}. {HOW_TO_PROCEED}")
+        raise CannotConfine(f"A confined worker cannot run: {reply.raised.message}.")
     if escapes := codec.decode(reply.value):
-        raise StaffError(f"Confinement failed: a worker could {listed(escapes)}. {HOW_TO_PROCEED}")
+        raise CannotConfine(f"Confinement failed: a worker could {listed(escapes)}.")

@@ -9,6 +9,6 @@ cp unfinished.json "$root/results/.next" && mv "$root/results/.next" "$root/resu
 
 rm -rf "$root/graded"
 python3 -m grader grade "$root/student" --out "$root/graded" --jobs 1 \
-  --format prairielearn ${PRECEPT_PUBLISHED:+--published}
+  --format prairielearn --deadline "${PRECEPT_DEADLINE:-270}" ${PRECEPT_PUBLISHED:+--published}
 cp "$root/graded/student/prairielearn/results.json" "$root/results/.next" &&
   mv "$root/results/.next" "$root/results/results.json"

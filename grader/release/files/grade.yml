@@ -22,13 +22,13 @@ jobs:
     name: Fetch
     runs-on: ubuntu-latest
     timeout-minutes: 5
-    environment: grading
     steps:
       - name: Fetch
         env:
           REPOSITORY: ${{ inputs.repository }}
           COMMIT: ${{ inputs.commit }}
-          TOKEN: ${{ secrets.STUDENT_REPOSITORIES_TOKEN }}
+          # A repository secret, since a private repository has environments only on a paid plan.
+          TOKEN: ${{ secrets.STUDENT_REPOSITORIES_TOKEN }} # zizmor: ignore[secrets-outside-env]
         run: |
           [[ "$REPOSITORY" =~ ^[A-Za-z0-9-]+/[A-Za-z0-9_.-]+$ ]] || { echo "Give the repository as owner/name."; exit 2; }
           [[ "$COMMIT" =~ ^[0-9a-f]{40}$ ]] || { echo "Give the commit's full hash."; exit 2; }

@@ -30,7 +30,8 @@ def write_format(
     """Returns the workflow commands that go with the file, if any."""
     path = folder / PLATFORM_FILES[name]
     if name == "gradescope":  # It holds both views, and keeps the later one back by itself.
-        write_atomically(path, gradescope.results(result, config, late))
+        if document := gradescope.results(result, config, late):
+            write_atomically(path, document)
         return []
     view, render = student_view(result, published=published), _FROM_A_VIEW[name]
     if name == "classroom50" and view.is_held:  # Its format has no way to give no score.

@@ -46,10 +46,11 @@ def read_lateness(path: Path, config: Config) -> Lateness | None:
     return lateness(config.late, metadata.created_at, due) if due and metadata.created_at else None
 
 
-def results(result: Result, config: Config, late: Lateness | None = None) -> bytes:
+def results(result: Result, config: Config, late: Lateness | None = None) -> bytes | None:
+    """None after a fault of the grader: the format demands a score, and any would be wrong."""
     early, final = (student_view(result, published=each) for each in (False, True))
     if early.state == "fault":
-        return no_score(early.message)
+        return None
     tests = [*_tests(early, "visible"), *_tests(final, "after_published")]
     lines, score = [early.text], final.score or 0.0
     if late and late.days and final.entries:
@@ -72,16 +73,11 @@ def results(result: Result, config: Config, late: Lateness | None = None) -> byt
         else []
     )
     if final.is_held:
-        notice = {"name": "Not final", "status": "failed", "output": final.message}
+        notice: dict[str, Any] = {"name": "Not final", "status": "failed", "output": final.message}
+        notice |= {"score": 0, "max_score": 0}  # Some entry must have one, even if all are held.
         tests.insert(len(early.entries), notice | {"visibility": "after_published"})
         return _document("\n".join(lines), tests=tests, leaderboard=board)
     return _document("\n".join(lines), score=score, tests=tests, leaderboard=board)
-
-
-def no_score(message: str) -> bytes:
-    return _document(
-        message, tests=[{"name": "Grader fault", "status": "failed", "output": message}]
-    )
 
 
 def _document(output: str, **fields: Any) -> bytes:

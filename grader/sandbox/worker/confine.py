@@ -76,7 +76,7 @@ class Confinement:
 
         try:
             landlock.landlock_abi_version()
-        except OSError:
+        except (OSError, ValueError):  # In wording the first, the library trips on "6.1.85+".
             if os.geteuid() != 0:
                 raise Unavailable("the kernel offers no Landlock, and this is not root") from None
             self._furnish_jail()
