@@ -26,7 +26,7 @@ audit: $(VENV)/dev
 differential: $(VENV)/libraries
 	$(BIN)/python -m tests.differential out/differential $(OPTIONS)
 
-bench: $(VENV)/dev
+bench: $(VENV)/libraries
 	$(BIN)/python -m tests.bench.run out/bench $(OPTIONS)
 
 $(BIN)/python:

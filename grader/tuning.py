@@ -9,6 +9,9 @@ ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 # Otherwise the order in which a check meets a set's strings would differ from run to run.
 FIXED_HASHES = {"PYTHONHASHSEED": "0"}
 
+# Hypothesis would import every installed plugin, which is slow and could change its inputs.
+NO_PLUGINS = {"HYPOTHESIS_NO_PLUGINS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
 # Freed memory is kept for the next array: faulting it in again costs more than the arithmetic.
 _MAP_ABOVE, _TRIM_ABOVE = 16 * 2**20, 64 * 2**20
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3

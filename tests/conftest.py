@@ -1,6 +1,7 @@
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each command would compile the engine anew.
 
 import shutil
 import subprocess
@@ -16,6 +17,16 @@ from grader.grade.grader import Grader, Task
 
 from .browsing import chromium
 from .support import ASSIGNMENT, ROOT, as_files, cli, run
+
+# What needs one of these is left to `make test-slow`.
+HEAVY_FIXTURES = {"browser", "installed", "python_of"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if HEAVY_FIXTURES & {*item.fixturenames}:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

@@ -30,6 +30,7 @@ GRADE = "grade", "--class", "download.zip", "--roster", "roster.csv", "--out", "
 
 
 @pytest.mark.parametrize("platform", [canvas, moodle, gradescope])
+@pytest.mark.slow
 def test_three_hundred_students_reach_the_export(kit, tmp_path, platform):
     people = pupils(300)
     download(course(tmp_path), platform, people)
@@ -85,6 +86,7 @@ def test_three_hundred_students_reach_the_export(kit, tmp_path, platform):
     assert "NotImplementedError" in (out / "code/base/activations.py").read_text()
 
 
+@pytest.mark.slow
 def test_killed_at_random_moments_it_ends_the_same(kit, tmp_path):
     download(course(tmp_path), gradescope, pupils(40))
     started = time.monotonic()

@@ -75,6 +75,7 @@ def wait_for(condition):
     raise TimeoutError
 
 
+@pytest.mark.slow
 def test_with_a_worker_killed_the_grades_are_identical(kit, cluster, tmp_path):
     address, add_worker = cluster
     write(tmp_path / "class", CLASS)

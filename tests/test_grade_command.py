@@ -104,9 +104,10 @@ def test_without_data_or_network_there_is_no_score(tmp_path, is_proxy):
             "PIP_EXTRA_INDEX_URL": index,
             "PIP_FIND_LINKS": str(tmp_path),
         }
-        env |= {"http_proxy": index, "no_proxy": "", "NO_PROXY": ""} if is_proxy else {}
+        if is_proxy:
+            env |= {"PIP_INDEX_URL": index.replace("http", "https"), "PIP_PROXY": index}
         done = cli("grade", "hw.py", "--out", "out", cwd=tmp_path, env=env, expect=2)
-    assert ("ProxyError" if is_proxy else "refused") in done.stderr
+    assert ("proxy" if is_proxy else "refused") in done.stderr.partition("pip said")[2].lower()
     assert "is not cached and could not be downloaded" in done.stderr
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "out").exists()

@@ -57,6 +57,7 @@ def test_the_summary_says_whether_the_saved_file_is_what_the_kernel_holds(folder
     assert "could not be found" in summary_of(folder, [PADS_ONLY])
 
 
+@pytest.mark.slow
 def test_an_update_keeps_the_work_and_an_old_copy_is_told_so(folder, starter, tmp_path):
     cli("pack", "--out", tmp_path / "old.zip", cwd=write(folder, {"bigrams.py": PADS_ONLY}))
     staff = shutil.copytree(starter, tmp_path / "staff")
@@ -77,6 +78,7 @@ def test_an_update_keeps_the_work_and_an_old_copy_is_told_so(folder, starter, tm
 
 
 @pytest.mark.parametrize("edit", ["", "MINE = 1\n"], ids=["untouched", "edited"])
+@pytest.mark.slow
 def test_an_update_corrects_a_supplied_module_unless_it_holds_work(starter, tmp_path, edit):
     staff = shutil.copytree(starter, tmp_path / "staff")
     for text, name in (("K = 1\n", "student.zip"), ("K = 2\n", "student-update.zip")):

@@ -164,6 +164,7 @@ def shown(outputs, kind):
     return [output.data[kind] for output in outputs if kind in output.get("data", {})]
 
 
+@pytest.mark.slow
 def test_the_filled_notebook_runs_top_to_bottom(folder):
     template = Template(ASSIGNMENT)
     outputs = executed(folder, template.notebook(template.reference))

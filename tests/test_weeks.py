@@ -228,6 +228,7 @@ class Weeks(RuleBasedStateMachine):
         assert self.decisions_stored() == self.decisions
 
 
+@pytest.mark.slow
 def test_random_weeks(starter, tmp_path):
     weeks, drawn_from = (int(os.environ.get(*each)) for each in (("WEEKS", 4), ("WEEKS_SEED", 1)))
     run_state_machine_as_test(

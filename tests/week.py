@@ -10,6 +10,7 @@ import tempfile
 import traceback
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from datetime import timedelta
+from importlib import import_module
 from urllib.parse import quote
 
 from bs4 import BeautifulSoup
@@ -26,6 +27,9 @@ from .support import as_files, write
 RIGHT = (ENGINE / "examples/bigrams/reference/bigrams.py").read_text()
 PADS_ONLY = "def pad_sentence(words): return ['<s>', *words, '</s>']"
 PEOPLE = {"4001": "Ada Quill", "4002": "Bo Tan", "4003": "Cy Vale"}
+# Imported once here, and not again by each forked command.
+for module in "cli.grade cli.grade_class grade.jobs authoring.drawing report.answers.maths".split():
+    import_module(f"grader.{module}")
 _STEPS = "os.rename", "os.remove", "sqlite3.connect"
 
 

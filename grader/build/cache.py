@@ -31,7 +31,7 @@ from ..kit.config import FILE, Config, config_error, read_config
 from ..kit.kit import BUILT, HANDOUT, VISIBILITIES, Kit
 from ..kit.supplied import refresh_supplied
 from ..sandbox.distributions import find_libraries
-from ..tuning import FIXED_HASHES, ONE_THREAD, core_count
+from ..tuning import FIXED_HASHES, NO_PLUGINS, ONE_THREAD, core_count
 
 _MOST_PROCESSES = 6
 _CHECKSUMS = ".checksums.json"
@@ -172,7 +172,7 @@ def _run_stages(kit: Kit, assignment: Path, stages: list[list[str]]) -> list[byt
     """Side by side, each in a process of its own that has seen no submission."""
     unwanted = "PYTEST_", "HYPOTHESIS_", "PYTHONDONTWRITEBYTECODE", "PYTHONOPTIMIZE"
     environment = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
-    environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **FIXED_HASHES, **ONE_THREAD}
+    environment |= NO_PLUGINS | FIXED_HASHES | ONE_THREAD
     environment |= {"PRECEPT_CACHE": str(cache_folder()), "MPLBACKEND": "Agg"}
 
     def run(stage: list[str]) -> bytes | str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from .. import __version__
 from ..errors import CannotConfine, Rejected, StaffError
 from ..text import printable
-from ..tuning import FIXED_HASHES, ONE_THREAD, tune_this_process
+from ..tuning import FIXED_HASHES, NO_PLUGINS, ONE_THREAD, tune_this_process
 
 STAFF_MISTAKE = 2
 _JUDGING = "audit", "check", "grade", "pack", "release"
@@ -172,7 +172,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     is_fixed = FIXED_HASHES.items() <= os.environ.items()
     if arguments is None and options.command in _JUDGING and not is_fixed:
         return _start_again()
-    os.environ.update(ONE_THREAD, MPLBACKEND="Agg")
+    os.environ.update(ONE_THREAD | NO_PLUGINS, MPLBACKEND="Agg")
     tune_this_process()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

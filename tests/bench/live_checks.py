@@ -4,17 +4,19 @@ import inspect
 import os
 import pickle
 import sys
-from collections import deque
-from contextlib import redirect_stderr
+from contextlib import ExitStack, redirect_stderr
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import hypothesis
 import numpy as np
+import pytest
 
-from grader.authoring.assertions import mismatch
+from grader.authoring.assertions import within
+from grader.build.fixture import _Student
 from grader.kit.kit import VISIBILITIES, Kit
+from grader.run.fixtures import arguments_for
+from grader.sandbox.worker.names import Names
 
 
 @cache
@@ -31,45 +33,26 @@ def checks_of(question):
     return [check for visibility in VISIBILITIES for check in kit().checks(visibility, question)]
 
 
-def watched(function):
-    """The least that notices a changed argument."""
-
-    def call(*arguments):
-        copies = pickle.loads(before := pickle.dumps(arguments, 5))
-        value = function(*copies)
-        assert pickle.dumps(copies, 5) == before or same(copies, arguments), "an argument changed"
-        return list(value) if isinstance(value, deque) else value  # Any sequence is a pair.
-
-    return call
-
-
-def same(ours, theirs):
-    return all(
-        a == b if isinstance(b, list | set) else not mismatch(a, b)
-        for a, b in zip(ours, theirs, strict=True)
-    )
-
-
-def run_check(check, function):
+def run_check(check, namespace):
+    """`student` is the one that plain pytest gets: the names, and a watch on their arguments."""
     test = kit().test_function(check)
-    given = {"student": SimpleNamespace(**{check.question: watched(function)})}
-    if "record_property" in inspect.signature(test).parameters:
-        given["record_property"] = lambda *_: None
-    with np.errstate(all="ignore"):
-        if hasattr(test, "hypothesis"):
-            hypothesis.seed(check.seed)(test)(**given)
-        else:
-            for example in kit().examples(check):
-                test(**given, **pickle.loads(example))
+    watched = [] if check.is_in_place else kit().questions_of("function")
+    given = {"student": _Student(Names([namespace]), watched), "record_property": lambda *_: None}
+    wanted = inspect.signature(test).parameters
+    is_drawn = hasattr(test, "hypothesis")
+    with np.errstate(all="ignore"), within(check.tolerance), ExitStack() as teardown:
+        for example in [{}] if is_drawn else map(pickle.loads, kit().examples(check)):
+            arguments = arguments_for(check, test, wanted, given | example, teardown)
+            (hypothesis.seed(check.seed)(test) if is_drawn else test)(**arguments)
 
 
-def run_question(question, function):
+def run_question(question, namespace):
     """Every check runs, as partial credit needs them all."""
     failures = 0
     for check in checks_of(question):
         try:
             with redirect_stderr(sys.stdout):  # nbgrader fails a cell that writes there.
-                run_check(check, function)
-        except Exception:
+                run_check(check, namespace)
+        except (Exception, pytest.fail.Exception):
             failures += 1
     assert not failures

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -20,7 +21,6 @@ from grader.kit.kit import VISIBILITIES
 from ..support import ROOT, run, write
 
 PINNED = "otter-grader==7.0.0", "nbgrader==0.9.6", "gradescope-utils==0.5.0"
-NEEDED = "numpy", "hypothesis", "pytest", "msgspec[toml]", "platformdirs"
 OTTER_TEST = """
 from otter.test_files import test_case
 OK_FORMAT = False
@@ -29,7 +29,7 @@ name = "{0}"
 @test_case(points=1)
 def test_{0}(env):
     from tests.bench.live_checks import run_question
-    run_question("{0}", env["{0}"])
+    run_question("{0}", env)
 """
 OTTER_API = """
 import json, sys
@@ -50,19 +50,21 @@ def as_notebook(cells):
 
 
 class Peers:
-    def __init__(self, folder, kit):
-        self._folder, self._kit, self._bin = folder, kit, folder / "peers/bin"
+    def __init__(self, environment, folder, assignment, kit):
+        self._folder, self._kit, self._bin = folder, kit, environment / "bin"
+        self._course = assignment.parent
         if not (self._bin / "otter").exists():
-            run(sys.executable, "-m", "venv", folder / "peers")
-            versions = [
-                f"{name}=={__import__(name).__version__}"
-                for name in ("numpy", "hypothesis", "pytest")
-            ]
-            run(self._bin / "pip", "install", *PINNED, *NEEDED, *versions)
+            run(sys.executable, "-m", "venv", environment)
+            # So that they have the very libraries that Precept has.
+            [packages] = environment.glob("lib/*/site-packages")
+            (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
+            run(self._bin / "pip", "install", *PINNED)
         write_tree(folder / "supplied", kit.supplied)
+        self._enter = f"import os; os.chdir({str(folder / 'supplied')!r})"
         self._env = {
             "PATH": f"{self._bin}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPATH": os.pathsep.join([str(ROOT), str(folder / "supplied")]),
+            "MPLBACKEND": "Agg",
             "BENCH_KIT": str(kit.folder),
         }
         self._set_up_otter()
@@ -110,9 +112,9 @@ class Peers:
             ]
             subprocess.run(
                 command,
-                cwd=ROOT,
+                cwd=self._course,
                 capture_output=True,
-                env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+                env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "MPLBACKEND": "Agg"},
             )
             [suite] = junitparser.JUnitXml.fromfile(f"{scratch}/results.xml")
             return {
@@ -128,8 +130,8 @@ class Peers:
                 "-m",
                 "tests.bench.with_gradescope_utils",
                 path,
-                "results.json",
-                cwd=scratch,
+                scratch / "results.json",
+                cwd=self._folder / "supplied",
                 env=self._env | env,
             )
             tests = json.loads((scratch / "results.json").read_bytes())["tests"]
@@ -144,7 +146,8 @@ class Peers:
     def otter(self, path):
         """Through its API, which is its quickest way without Docker."""
         with self._scratch() as scratch:
-            (scratch / "hw.ipynb").write_text(as_notebook(list(map(new_code_cell, code_of(path)))))
+            cells = map(new_code_cell, [self._enter, *code_of(path)])
+            (scratch / "hw.ipynb").write_text(as_notebook(list(cells)))
             run(
                 self._bin / "python",
                 "-c",
@@ -171,7 +174,7 @@ class Peers:
             }
             return new_code_cell(source, metadata={"nbgrader": flags | kind})
 
-        test = "from tests.bench.live_checks import run_question\nrun_question({0!r}, {0})"
+        test = "from tests.bench.live_checks import run_question\nrun_question({0!r}, globals())"
         tests = [
             cell(test.format(name), name, grade=True, locked=True, points=1)
             for name in self._kit.config.questions
@@ -196,7 +199,7 @@ class Peers:
                 course,
                 {
                     "submitted/s/hw/hw.ipynb": self._nbgrader_notebook(
-                        "\n".join(code_of(path))
+                        "\n".join([self._enter, *code_of(path)])
                     ).encode()
                 },
             )

@@ -10,6 +10,7 @@ import sys
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -18,6 +19,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import psutil
 
 from grader.build.cache import open_kit
+from grader.build.catalogue import read_catalogue
 from grader.files import cache_folder, write_tree
 from grader.grade.record import read_result
 from grader.kit.kit import VISIBILITIES
@@ -26,13 +28,20 @@ from grader.sandbox.worker import codec
 from grader.submission.files import read_submission
 from grader.submission.program import Program
 
-from ..support import ASSIGNMENT, ROOT, cli, run
+from ..support import ASSIGNMENT, REFERENCE, ROOT, cli, notebook, run, write
 from .commands import commands
 from .marking import marking
 from .peers import Peers
-from .synthetic import synthetic_class
+from .synthetic import example_class, in_the_handout, self_contained, synthetic_class
 
-JOBS = 2
+JOBS, SLOW_SECONDS = 2, 3
+FIVE_QUESTIONS = "bag_of_words", "sigmoid", "softmax", "binary_gradient", "multinomial_loss"
+SLOW_CELL = """
+import time
+points, labels, until = np.eye(40), np.arange(40) % 2, time.process_time() + {}
+while time.process_time() < until:
+    weights, bias = train_binary(points, labels, 0.1, 20)
+"""
 
 
 def timed(action):
@@ -41,21 +50,21 @@ def timed(action):
     return time.perf_counter() - started, value
 
 
-def make_class(kit, folder, size, seed):
+def make_class(folder, submissions):
     shutil.rmtree(folder, ignore_errors=True)
-    for each in synthetic_class(kit, size, seed):
+    for each in submissions:
         write_tree(folder, {each.file: each.content.encode()})
     return sorted(folder.iterdir())
 
 
-def start_grading(source, jobs, *, fresh=True, **env):
+def start_grading(source, jobs, *, fresh=True, course=ROOT, **env):
     out = source.with_name(f"{source.name}-results")
     if fresh:
         shutil.rmtree(out, ignore_errors=True)
     options = "--class", source, "--out", out, "--jobs", str(jobs)
     return psutil.Popen(
         [sys.executable, "-m", "grader", "grade", *options],
-        cwd=ROOT,
+        cwd=course,
         env=os.environ | env,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -117,11 +126,11 @@ def one_upload_seconds(root, path):
     )[0]
 
 
-def cold_class_seconds(folder):
+def cold_class_seconds(folder, course):
     # The corpora's archives stay, as their download is the network's time. The kit is built anew.
     shutil.rmtree(cold := folder / "cold", ignore_errors=True)
     shutil.copytree(cache_folder() / "archives", cold / "archives")
-    return class_seconds(folder / "class", JOBS, PRECEPT_CACHE=str(cold))
+    return class_seconds(folder / "class", JOBS, course=course, PRECEPT_CACHE=str(cold))
 
 
 def upload_seconds(folder, sample):
@@ -145,28 +154,61 @@ def peer_seconds(peer, folder, sample):
     return statistics.mean(seconds for seconds, _ in runs), differing
 
 
-def compare(kit, folder, options):
-    paths = make_class(kit, folder / "class", 100, options.seed)
+def against_peers(kit, assignment, folder, paths, options, upload=None):
     sample, our_runs, theirs = paths[: options.sample], [], {}
-    upload = upload_seconds(folder, sample)
-    for name, peer in Peers(folder, kit).all().items():
-        our_runs.append(cold_class_seconds(folder))  # In turns, as a machine's speed drifts.
+    peers = Peers(options.folder.resolve() / "peers", folder, assignment, kit).all()
+    for number, (name, peer) in enumerate(peers.items()):
+        if number % options.every == 0:  # In turns, as a machine's speed drifts.
+            our_runs.append(cold_class_seconds(folder, assignment.parent))
         theirs[name] = peer_seconds(peer, folder, sample)
     ours, verdicts = statistics.median(our_runs), len(sample) * len(kit.config.questions)
-    print(f"| grader | class of 100, {JOBS} jobs | ratio | one upload | ratio | agrees |")
-    print("| --- " * 6 + "|")
-    print(f"| Precept, from a cold cache | {ours:.1f} s | | {upload:.2f} s | | |")
+    print(f"\n{kit.config.name}: Precept takes {ours:.1f} s for {len(paths)}, from a cold cache")
+    print("That is the median of", ", ".join(f"{each:.1f}" for each in our_runs))
+    print(f"One upload takes {upload:.2f} s" if upload else "")
+    print("| peer | class | ratio | one submission | ratio | agrees |\n" + "| --- " * 6 + "|")
     for name, (each, differing) in theirs.items():
-        whole = each * len(paths) / JOBS
-        print(
-            f"| {name} | {whole:.0f} s | {whole / ours:.1f} | {each:.1f} s | {each / upload:.1f} | {verdicts - differing} of {verdicts} |"
+        whole, ratio = each * len(paths) / JOBS, f"{each / upload:.1f}" if upload else ""
+        print(f"| {name} | {whole:.0f} s | {whole / ours:.1f} | {each:.1f} s | {ratio} | {verdicts - differing} of {verdicts} |")  # fmt: skip
+    print(f"Peers graded the first {len(sample)}, and their times are scaled up.", flush=True)
+
+
+def compare(kit, folder, options):
+    paths = make_class(folder / "class", synthetic_class(kit, 100, options.seed))
+    upload = upload_seconds(folder, paths[: options.sample])
+    against_peers(kit, ASSIGNMENT, folder, paths, options, upload)
+
+
+def libraries(_, folder, options):
+    for example in ("pandas", "pytorch"):
+        shutil.rmtree(course := folder / example / "course", ignore_errors=True)
+        cli("init", course, "--example", example)
+        kit = open_kit(assignment := course / "assignment")
+        paths = make_class(
+            course.parent / "class", example_class(kit, assignment, 100, options.seed)
         )
-    print("\nPrecept's time is the median of", ", ".join(f"{each:.1f}" for each in our_runs))
-    print(f"Peers graded the first {len(sample)}, and their times are scaled to 100.", flush=True)
+        against_peers(kit, assignment, course.parent, paths, options)
+
+
+def notebooks(kit, folder, options):
+    """The handout's own cells should cost little, and a student's slow ones be run seldom."""
+    bare = list(synthetic_class(kit, options.sample, options.seed))
+    filled = [replace(e, file=f"{e.file[:5]}.ipynb", content=in_the_handout(e.code)) for e in bare]
+    make_class(folder / "bare", bare)
+    make_class(folder / "filled", filled)
+    plain, whole = (class_seconds(folder / each, JOBS) for each in ("bare", "filled"))
+    print(f"{len(bare)} handout notebooks take {whole / plain:.2f} times as long as the bare files")
+    wrong = {m.question: m for m in read_catalogue(kit) if m.costs == "ordinary"}
+    cells = [REFERENCE, *(self_contained(kit, wrong[name]) for name in FIVE_QUESTIONS)]
+    times = []
+    for seconds in (0, SLOW_SECONDS):
+        shutil.rmtree(folder / "slow", ignore_errors=True)
+        write(folder / "slow", {"hw.ipynb": notebook(*cells, SLOW_CELL.format(seconds))})
+        times.append(class_seconds(folder / "slow", 1))
+    print(f"With five wrong functions, a slow cell is paid for {(times[1] - times[0]) / SLOW_SECONDS:.1f} times")  # fmt: skip
 
 
 def scale(kit, folder, options):
-    paths = make_class(kit, folder / "class", 100, options.seed)
+    paths = make_class(folder / "class", synthetic_class(kit, 100, options.seed))
     single = class_seconds(folder / "class", 1)
     double, memory = class_seconds_and_memory(folder / "class")
     again = class_seconds(folder / "class", JOBS, fresh=False)
@@ -186,7 +228,7 @@ def scale(kit, folder, options):
     print(
         f"The floor: {floor:.1f} s, so 1 job takes {single / floor:.1f} times the floor", flush=True
     )
-    make_class(kit, folder / "large", options.large, options.seed)
+    make_class(folder / "large", synthetic_class(kit, options.large, options.seed))
     seconds, peak = class_seconds_and_memory(folder / "large")
     print(
         f"{options.large} submissions: {seconds:.0f} s and {peak:.0f} MB ({seconds / double:.2f} and {peak / memory:.2f} times those of 100)"
@@ -194,17 +236,19 @@ def scale(kit, folder, options):
 
 
 def main():
+    parts = compare, libraries, notebooks, scale, commands, marking
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=["compare", "scale", "commands", "marking"])
+    parser.add_argument("--only", choices=[part.__name__ for part in parts])
     parser.add_argument(
         "--sample", type=int, default=40, help="submissions for each peer; a multiple of 4"
     )
+    parser.add_argument("--every", type=int, default=1, help="peers between two runs of Precept")
     parser.add_argument("--large", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     kit = open_kit(ASSIGNMENT, announce=print)
-    for part in (compare, scale, commands, marking):
+    for part in parts:
         if options.only in (None, part.__name__):
             part(kit, options.folder.resolve(), options)
 

@@ -2,15 +2,17 @@
 
 import ast
 import copy
+import json
 import random
 import textwrap
 from dataclasses import dataclass
 
 from grader.build.catalogue import read_catalogue
+from grader.build.flatten import flattened_reference, with_line_after
 from grader.submission.layout import supplied_source
 from grader.submission.mentions import Mentions
 
-from ..support import ASSIGNMENT, REFERENCE, markdown, notebook
+from ..support import ASSIGNMENT, REFERENCE, ROOT, markdown, notebook
 
 # Students' own features all differ, so the costliest checks are never judged only once.
 OWN_FEATURES = """
@@ -26,6 +28,7 @@ class Synthetic:
     file: str
     content: str
     mistaken: list[str]
+    code: list[str]
 
 
 def _unannotated(statement):
@@ -48,7 +51,8 @@ def self_contained(kit, mistake):
         if not getattr(each.node, "level", 0) and each.text != "import reference"
     ]
     body = textwrap.indent("\n".join([*lines, f"return {mistake.name}"]), "    ")
-    return f"def my_attempt():\n{body}\n\n{mistake.question} = my_attempt()\n"
+    call = "()" * (kit.kinds[mistake.question] == "variable")
+    return f"def my_attempt():\n{body}\n\n{mistake.question} = my_attempt(){call}\n"
 
 
 def synthetic_class(kit, size, seed):
@@ -72,4 +76,31 @@ def synthetic_class(kit, size, seed):
         ]
         is_notebook = number % 2
         content = notebook(*parts, *answers) if is_notebook else "\n\n".join(parts)
-        yield Synthetic(f"s{number:04}.{'ipynb' if is_notebook else 'py'}", content, list(chosen))
+        yield Synthetic(
+            f"s{number:04}.{'ipynb' if is_notebook else 'py'}", content, list(chosen), parts
+        )
+
+
+def example_class(kit, assignment, size, seed):
+    """The same mix for one of the short examples. A mistake stands where its answer does."""
+    rng, catalogue = random.Random(seed), read_catalogue(kit)
+    styles = [path.read_text() for path in sorted((assignment / "solutions").glob("*.py"))]
+    styles.append(flattened_reference(kit.reference_files))
+    for number in range(size):
+        code = f"{rng.choice(styles)}\nmy_number = {number}\n"
+        chosen = {
+            m.question: m for m in rng.sample(catalogue, rng.randint(1, 3) * (number // 2 % 2))
+        }
+        for name, mistake in chosen.items():
+            code = with_line_after(code, name, kit.config.subjects, self_contained(kit, mistake))
+        name, content = (".ipynb", notebook(code)) if number % 2 else (".py", code)
+        yield Synthetic(f"s{number:04}{name}", content, list(chosen), [code])
+
+
+def in_the_handout(code):
+    """The NB and LR notebook, with this code where the first stub was, and no other stub."""
+    document = json.loads((ROOT / "student_template/nb-lr.ipynb").read_bytes())
+    stubs = [cell for cell in document["cells"] if "NotImplementedError" in "".join(cell["source"])]
+    for cell in (each for each in stubs if each["cell_type"] == "code"):
+        cell["source"], code = "\n\n".join(code), []
+    return json.dumps(document)

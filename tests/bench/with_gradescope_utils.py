@@ -6,6 +6,7 @@ import types
 import unittest
 from pathlib import Path
 
+import pytest
 from gradescope_utils.autograder_utils.decorators import tags, weight
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
 
@@ -24,7 +25,10 @@ def case_for(check, student):
     @weight(1)
     @tags(check.question)
     def test(_):
-        run_check(check, getattr(student, check.question))
+        try:
+            run_check(check, vars(student))
+        except pytest.fail.Exception as failure:
+            raise AssertionError from failure
 
     return type("Check", (unittest.TestCase,), {"test": test})("test")
 
