@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import socket
 import sys
@@ -105,9 +106,9 @@ def test_without_data_or_network_there_is_no_score(tmp_path, is_proxy):
             "PIP_FIND_LINKS": str(tmp_path),
         }
         if is_proxy:
-            env |= {"PIP_INDEX_URL": index.replace("http", "https"), "PIP_PROXY": index}
+            env |= {"PIP_INDEX_URL": "https://127.0.0.1:1", "PIP_PROXY": index}
         done = cli("grade", "hw.py", "--out", "out", cwd=tmp_path, env=env, expect=2)
-    assert ("proxy" if is_proxy else "refused") in done.stderr.partition("pip said")[2].lower()
+    assert re.search(f"{index.rpartition(':')[2]}.*refused", done.stderr)
     assert "is not cached and could not be downloaded" in done.stderr
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "out").exists()
@@ -137,3 +138,17 @@ def test_properties_have_a_hundred_examples(kit):
     ]
     assert sorted(set(counts)) == [16, 100]  # One domain has only 16 members.
     assert counts.count(16) == 1
+
+
+def test_a_refusal_to_grade_leaves_earlier_results_alone(starter, tmp_path):
+    options = "--out", "out", "--assignment", starter
+    cli("grade", "--class", "class", "--unconfined", *options, cwd=write(tmp_path, {"class/a.py": SIGMOID}))  # fmt: skip
+    cli("grade", *options, cwd=tmp_path, env={"PRECEPT_NO_FORK": "1"}, expect=2)
+    assert (tmp_path / "out/grades.csv").exists()
+    assert stored(tmp_path / "out", "a")["status"] == "graded"
+
+
+def test_results_cannot_go_inside_the_assignment(starter, tmp_path):
+    work = write(tmp_path, {"hw.py": SIGMOID}) / "hw.py"
+    done = cli("grade", work, "--out", "assignment/out", cwd=starter, expect=2)
+    assert "--out cannot be inside" in done.stderr

@@ -76,7 +76,8 @@ def test_a_students_commands(python, starter, starter_release, tmp_path):
     write(folder, {"bigrams.py": b"def pad_sentence(words):\r\n    return words.nope\r\n"})
     debug = "-m", "grader", "check", "pad_sentence", "--debug"
     said = python(*debug, cwd=folder, stdin="q\n", expect=1).stdout
-    assert ("-> return words.nope" in said, "\\r" in said) == (True, False)
+    assert "-> return words.nope\n" in said
+    assert not re.search(r"\\r\b", said)
 
 
 def test_a_teaching_assistants_commands(python, windows, starter, tmp_path):

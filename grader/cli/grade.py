@@ -51,8 +51,16 @@ def run(options: Namespace) -> int:
     _refuse_misuse(options)
     out = options.out
     options.assignment = assignment_to_grade(out, options.assignment)
+    for part in (options.assignment, options.assignment.parent / "reference"):
+        if out.resolve().is_relative_to(part):
+            raise StaffError(
+                f"--out cannot be inside {part}: results there would change the checks."
+            )
     _earlier_book(options)  # Another assignment is refused before its kit is built.
-    if (options.submissions or options.source) and not (options.unconfined or options.scheduler):
+    only_changes_the_record = is_about_a_class(options) and not (
+        options.submissions or options.source
+    )
+    if not (only_changes_the_record or options.unconfined or options.scheduler):
         refuse_without_fork()
     kit = staff_kit(options)
     shown = _Shown(options, kit.config)
@@ -68,7 +76,9 @@ def run(options: Namespace) -> int:
                 shown.add(result, is_wanted=name in named or not named)
             elif results.can_grade(name):
                 stale.append(name)
-        results.set_aside_others(named)
+        if stale and not (options.unconfined or options.scheduler):
+            refuse_without_fork()
+        results.set_aside(stale, named)
         for result in _graded(options, grader, results, stale):
             shown.add(result, is_wanted=result.submission in named or not named)
         if not shown.is_for_student:

@@ -46,21 +46,19 @@ class Results:
         return upload.files is not None or upload.unreadable is not None
 
     def current(self, name: str) -> Result | None:
-        """Its stored result, if that still holds. One that does not is set aside at once."""
+        """Its stored result, if that still holds."""
         result = readable_result(folder := self._out / name)
         if not self.can_grade(name):  # It is all there is of this work.
             return result
         is_current = result and result.status != "error" and result.versions == self._versions(name)
         is_trusted = result and not (self._confined and result.confinement == "none")
         is_whole = result and OUT_OF_TIME not in result.flags
-        if is_current and is_trusted and is_whole and readable_work(folder):
-            return result
-        _set_aside(folder)
-        return None
+        return result if is_current and is_trusted and is_whole and readable_work(folder) else None
 
-    def set_aside_others(self, named: Collection[str]) -> None:
-        """The results of work that no longer counts for anyone."""
-        for name in self._book.uploads.keys() - self._book.submissions.keys() - {*named}:
+    def set_aside(self, stale: Collection[str], named: Collection[str]) -> None:
+        """The stale results, and those of work that no longer counts for anyone."""
+        others = self._book.uploads.keys() - self._book.submissions.keys() - {*named}
+        for name in (*stale, *others):
             if self.can_grade(name):
                 _set_aside(self._out / name)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..grade.record import RESULT_FILE, Flag, QuestionResult, Result, Versions, readable_result
 from ..grade.rule import first_failure
+from ..grade.unfinished import OUT_OF_TIME
 from ..grade.work import WORK_FILE, Work, readable_work
 from ..text import listed, points
 from .book import Upload
@@ -68,6 +69,8 @@ class Summaries:
         # Which Hypothesis this machine has is no change to the assignment.
         elif known.versions.checks.partition("+")[0] != checks.partition("+")[0]:
             message = "The grade is stale: the assignment has changed since it was graded."
+        elif OUT_OF_TIME in known.flags:
+            message = "Its deadline passed before it was all graded. Give it longer, or none."
         else:
             return known
         if upload.files is None and not upload.unreadable:

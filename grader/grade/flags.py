@@ -11,7 +11,7 @@ from .record import Flag, QuestionResult
 def about_files(program: Program, tries: Sequence[PublicTry]) -> Iterator[Flag]:
     yield from (Flag("Conflicting attempts", conflict) for conflict in program.conflicts)
     yield from (Flag("An unreadable file", cause) for cause in program.unreadable)
-    if all(each.made.absence and not each.preview.location for each in tries):
+    if tries and all(each.made.absence and not each.preview.location for each in tries):
         yield Flag("No graded function found", "Is this the right file?")
     for absence in (each.made.absence for each in tries):
         if absence and absence.is_rebound:

@@ -1,6 +1,5 @@
 """The commands that grade in a Linux container, for a machine that cannot confine code itself."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -31,9 +30,11 @@ def container_commands(options: Namespace) -> str:
     paths = [path for path in _paths_in(options) if path != options.assignment]
     is_packaged = assignment.is_relative_to(ENGINE)
     read = [] if is_packaged else [assignment, assignment.parent / "reference"]
-    for path in dict.fromkeys(Path(os.path.abspath(each)) for each in [*read, *paths]):
-        is_written = "out" in options and path == Path(os.path.abspath(options.out))
-        volumes.append(f"{path}:{_inside(path)}{'' if is_written else ':ro'}")
+    for path in dict.fromkeys(map(_absolute, [*read, *paths])):
+        if "out" in options and path == _absolute(options.out):
+            volumes.append(f"{path}:{_inside(path)}")
+        elif path.exists():  # Docker would make a folder of a mistyped name.
+            volumes.append(f"{path}:{_inside(path)}:ro")
     inner = f"{_ENGINE}/grader/bundled/assignment" if is_packaged else _inside(assignment)
     run = ["docker", "run", "--rm", *(word for each in volumes for word in ("-v", each))]
     run += ["-e", f"PYTHONPATH={_ENGINE}", "-e", f"PRECEPT_CACHE={_CACHE}", image]
@@ -49,9 +50,14 @@ def _paths_in(options: Namespace) -> Iterator[Path]:
         )
 
 
+def _absolute(path: Path) -> Path:
+    """A link keeps its own name, which may be a submission's."""
+    return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
+
+
 def _inside(path: Path) -> str:
     """The same path under one folder, so that those which a record keeps as relative still hold."""
-    whole = Path(os.path.abspath(path))
+    whole = _absolute(path)
     return "/".join([_HOST, *re.findall(r"\w+", whole.anchor), *whole.parts[1:]])
 
 

@@ -91,9 +91,7 @@ class Line:
 
     @classmethod
     def of(cls, result: Result) -> "Line":
-        lost = [
-            question.name for question in result.questions if question.score < question.max_score
-        ]
+        lost = [q.name for q in result.questions if q.score < q.max_score and q.checks]
         remarks = [(result.message or "").strip().rpartition("\n")[2]]
         if lost:
             which = listed(lost) if len(lost) < 5 else counted(len(lost), "question")

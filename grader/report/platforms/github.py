@@ -19,9 +19,8 @@ def summary(view: View) -> bytes:
         lines += ["| question | | points |", "| --- | --- | --- |"]
     for entry in view.entries:
         worth = f"{points(entry.score)} / {points(entry.max_score + entry.bonus)}"
-        lines.append(
-            f"| `{entry.name}` | {'passed' if entry.passed else '**not passed**'} | {worth} |"
-        )
+        state = "passed" if entry.passed else "**held**" if entry.is_held else "**not passed**"
+        lines.append(f"| `{entry.name}` | {state} | {'' if entry.is_held else worth} |")
     for entry in view.entries:
         if not entry.passed:
             lines += ["", f"### `{entry.name}`", "", f"<pre>{escape(entry.text[:each])}</pre>"]
