@@ -12,7 +12,18 @@ from grader.files import read_tree, under, zipped
 from grader.grade.record import json_schema
 from grader.release.template import Template
 
-from .support import ASSIGNMENT, REFERENCE, ROOT, cli, failures, run, solution, stored, write
+from .support import (
+    ASSIGNMENT,
+    REFERENCE,
+    ROOT,
+    SIGMOID,
+    cli,
+    failures,
+    run,
+    solution,
+    stored,
+    write,
+)
 
 WRONG_AXIS = """
 def softmax(z, temperature=1.0):

@@ -48,7 +48,7 @@ def test_the_steps_in_a_students_readme(starter_release, python_of, tmp_path, ve
     script = f"{steps.rstrip()} pad_sentence\npython -m grader pack\npip freeze"
     said = run("bash", "-ec", script, cwd=write(folder, {"bigrams.py": PADS_ONLY}), env=env).stdout
     assert "passed pad_sentence" in said
-    assert re.search(r"hypothesis==[\d.]+\n", said)[0] in (ROOT / "constraints.txt").read_text()
+    assert re.search(r"hypothesis==[\d.]+", said)[0] in (ROOT / "constraints.txt").read_text()
 
 
 def test_outside_their_environment_a_student_is_told_what_to_do(starter_release, tmp_path):

@@ -263,5 +263,6 @@ def test_at_the_deadline_what_is_known_is_written_and_the_rest_is_held(tmp_path,
     assert ("score" in document, tests["Not final"]["score"]) == (False, 0)
     early = json.loads((tmp_path / "out/hw/prairielearn/results.json").read_bytes())
     assert early["gradable"] == (part == "hidden")
+    assert "Its deadline passed" in cli("export", "out", cwd=tmp_path).stdout
     again = cli("grade", "--out", "out", "--deadline", 1, cwd=tmp_path)
     assert "unchanged" not in again.stdout

@@ -237,3 +237,9 @@ def test_a_release_with_a_secret_in_it_is_refused(kit, secret):
     ):
         with pytest.raises(StaffError, match=f"holds {secret}"):
             refuse_leaks(zipped(files), kit)
+
+
+def test_a_release_pins_the_hypothesis_that_drew_its_inputs(kit, released):
+    drawn_by = kit.version.partition("+hypothesis-")[2]
+    with zipfile.ZipFile(released / "student.zip") as archive:
+        assert f"hypothesis=={drawn_by}" in archive.read("nb-lr/requirements.txt").decode().split()

@@ -9,6 +9,7 @@ from ..kit.config import config_error, read_config
 from ..sandbox.distributions import Libraries, canonical, find_libraries
 from .parts import filled
 
+_LAST_FOR_PYTHON_3_10 = "hypothesis==6.168.5"
 _IMAGE_PYTHON = 3, 12
 _BASIC = [
     "beautifulsoup4>=4.13",
@@ -26,7 +27,14 @@ _NAME = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
 
 def basic() -> list[str]:
     """What checking needs. Hypothesis is held to the version that draws the inputs here."""
-    return [*_BASIC, f"hypothesis=={metadata.version('hypothesis')}"]
+    if (ours := f"hypothesis=={metadata.version('hypothesis')}") == _LAST_FOR_PYTHON_3_10:
+        return [*_BASIC, ours]
+    # Python 3.10 cannot install that one. The inputs are stored, so verdicts are the same there.
+    return [
+        *_BASIC,
+        f'{ours} ; python_version >= "3.11"',
+        f'{_LAST_FOR_PYTHON_3_10} ; python_version < "3.11"',
+    ]
 
 
 def _named_by(line: str) -> str | None:
