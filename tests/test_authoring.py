@@ -38,6 +38,7 @@ def test_each_new_assignment_has_a_seed_of_its_own(starter, tmp_path):
     assert "already exists" in cli("init", "copy", cwd=tmp_path, expect=2).stderr
 
 
+@pytest.mark.slow
 def test_the_audit_exits_1_on_an_escape_or_a_false_failure(course):
     harmless = '\n@mistake("pad_sentence", "Hint.")\ndef only_long(words):\n    return reference.pad_sentence(words[:50])\n'
     with open(course / "assignment/mistakes/bigrams.py", "a") as catalogue:

@@ -290,6 +290,7 @@ def test_answers_hard_coded_for_the_public_inputs_earn_under_half(kit, grade, na
     assert 0 < losses(result)[name] < 0.5
 
 
+@pytest.mark.slow
 def test_scores_do_not_depend_on_jobs_load_or_hash_seed(kit, tmp_path):
     write(
         tmp_path,

@@ -82,6 +82,7 @@ ENTANGLED = {
 
 
 @pytest.mark.parametrize("line", ENTANGLED.values(), ids=ENTANGLED)
+@pytest.mark.slow
 def test_entangled_code_is_graded(grade, line):
     chain = "\n".join(line.format(i=i, j=i + 1) for i in range(3000))
     result = grade(f"{chain}\n{SIGMOID}\ndef softmax(z): return c, c3000", "sigmoid", "softmax")

@@ -101,6 +101,7 @@ def test_a_stand_in_cannot_be_made_to_hang_the_grader(grade):
     assert [flag.cause for flag in result.flags] == ["A stand-in could not serve a call"]
 
 
+@pytest.mark.slow
 def test_a_million_features_are_not_all_held_as_python_objects(grade):
     code = """
         FILLER = {f"filler {i}": 0.0 for i in range(250)}
@@ -131,6 +132,7 @@ BOMBS = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the limit is for Linux")
 @pytest.mark.parametrize("bomb", BOMBS)
+@pytest.mark.slow
 def test_a_reply_that_unpacks_large_stays_within_the_memory_limit(starter, tmp_path, bomb):
     write(
         tmp_path, {"hw.py": f"import functools, sys\ndef pad_sentence(words):\n    {BOMBS[bomb]}"}

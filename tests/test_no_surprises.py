@@ -36,6 +36,7 @@ FAILS_ON_THE_SERVER = {
 
 
 @pytest.mark.parametrize("cause", FAILS_ON_THE_SERVER)
+@pytest.mark.slow
 def test_the_notebook_check_pack_and_the_server_agree(folder, starter, tmp_path, cause):
     outside = write(tmp_path, {"first.txt": "<s>"}) / "first.txt"
     said = summary_of(folder, [FAILS_ON_THE_SERVER[cause].format(outside=outside), PADS])

@@ -195,6 +195,7 @@ def test_a_student_gets_the_scaffold_and_the_fixtures(course, tmp_path):
     cli("check", cwd=write(tmp_path / "a", {"work.py": PLAIN}))
 
 
+@pytest.mark.slow
 def test_the_example_of_two_classes_has_a_clean_audit(tmp_path):
     cli("init", ".", "--example", "hmm", cwd=tmp_path)
     said = cli("audit", cwd=tmp_path).stdout

@@ -18,6 +18,8 @@ from .downloads import POLICY, rows_of
 from .support import cli, stored, write
 from .week import PADS_ONLY, PEOPLE, RIGHT, Week, work
 
+pytestmark = pytest.mark.slow  # Each plays several commands of a grading week.
+
 ADA, BO, CY = PEOPLE
 SUBMITTED = "Last modified (submission)"
 WORTH_4 = (
@@ -267,7 +269,6 @@ def test_what_can_be_made_again_is(marked, name):
     assert all(path.stat().st_size for path, content in before.items() if content)
 
 
-@pytest.mark.slow
 def test_a_damaged_kit_is_built_again(week, tmp_path):
     write(week.folder, {"ada.py": RIGHT})
     for number, name in enumerate(["nothing", "reference/bigrams.py", "built/hidden-checks.zip"]):

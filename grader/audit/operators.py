@@ -10,8 +10,8 @@ _COMPARISONS = ["==", "!=", "<", "<=", ">", ">=", "is", "is not"]
 _UNARY = "+", "-", "~", "not ", ""
 _KEYWORDS = {ast.Break: "continue", ast.Continue: "break"}
 # NumPy's and PyTorch's functions and methods that are easily taken for each other.
-_TWINS = {"sum": "mean", "mean": "sum", "argmax": "argmin", "argmin": "argmax", "zeros": "ones"}
-_TWINS |= {"maximum": "minimum", "minimum": "maximum", "log": "log2", "ones": "zeros"}
+_TWINS = {"sum": "mean", "mean": "sum", "argmax": "argmin", "argmin": "argmax"}
+_TWINS |= {"maximum": "minimum", "minimum": "maximum", "log": "log2"}
 
 _Edit = tuple[int, int, str]
 """Where some bytes start and end, and what takes their place."""
