@@ -22,6 +22,8 @@ from grader.sandbox.worker.names import Names
 @cache
 def kit():
     opened = Kit(Path(os.environ["BENCH_KIT"]))
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")  # Or the reference would draw on the student's axes.
     opened.module("assignment")
     if os.environ.get("BENCH_NO_SHRINKING"):
         hypothesis.settings.register_profile("quick", phases=[hypothesis.Phase.generate])

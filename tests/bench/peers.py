@@ -60,7 +60,9 @@ class Peers:
             (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
             run(self._bin / "pip", "install", *PINNED)
         write_tree(folder / "supplied", kit.supplied)
-        self._enter = f"import os; os.chdir({str(folder / 'supplied')!r})"
+        self._furnish = (
+            f"import shutil; shutil.copytree({str(folder / 'supplied')!r}, '.', dirs_exist_ok=True)"
+        )
         self._env = {
             "PATH": f"{self._bin}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPATH": os.pathsep.join([str(ROOT), str(folder / "supplied")]),
@@ -146,7 +148,7 @@ class Peers:
     def otter(self, path):
         """Through its API, which is its quickest way without Docker."""
         with self._scratch() as scratch:
-            cells = map(new_code_cell, [self._enter, *code_of(path)])
+            cells = map(new_code_cell, [self._furnish, *code_of(path)])
             (scratch / "hw.ipynb").write_text(as_notebook(list(cells)))
             run(
                 self._bin / "python",
@@ -157,11 +159,9 @@ class Peers:
                 cwd=scratch,
                 env=self._env,
             )
-            return {
-                test["name"]
-                for test in json.loads((scratch / "results.json").read_bytes())["tests"]
-                if not test["score"]
-            }
+            tests = json.loads((scratch / "results.json").read_bytes())["tests"]
+            assert len(tests) == len(self._kit.config.questions)  # A crash leaves none.
+            return {test["name"] for test in tests if not test["score"]}
 
     def _nbgrader_notebook(self, code):
         def cell(source, name, **kind):
@@ -199,7 +199,7 @@ class Peers:
                 course,
                 {
                     "submitted/s/hw/hw.ipynb": self._nbgrader_notebook(
-                        "\n".join([self._enter, *code_of(path)])
+                        "\n".join([self._furnish, *code_of(path)])
                     ).encode()
                 },
             )
