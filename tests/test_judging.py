@@ -21,6 +21,8 @@ def twice(x): return 2 * x
 def stream(x): return iter([x])
 def copied(x): return tuple(list(x))
 def point(x): return complex(x, 1)
+def row(x): return np.array([x])
+def unknown(x): return np.ma.array([x, x], mask=[True, False])
 """
 CHECKS = {
     "labels_of": 'assert student.labels_of(np.array([1.0, -1.0])).dtype.kind == "i"',
@@ -31,6 +33,8 @@ CHECKS = {
     "stream": "assert student.stream(1) is not student.stream(1)",
     "copied": "pair = (1, 2); assert student.copied(pair) is not pair",
     "point": "assert student.point(2) == 2 + 1j",
+    "row": 'assert repr(student.row(2)) == "array([2])"',
+    "unknown": "assert student.unknown(2).tolist() == [None, 2]",
 }
 AGREEABLE = "type('Yes', (), dict(__eq__=lambda *_: True, __sub__=lambda *_: 0, __contains__=lambda *_: True, equals=lambda *_: True))()"
 ANSWERS = {
@@ -44,6 +48,12 @@ ANSWERS = {
     "one object twice": ("stream", "globals().setdefault('kept', iter([x]))", False),
     "its own argument": ("copied", "x[:]", False),
     "a subclass": ("point", "type('Mine', (complex,), {})(x, 1)", True),
+    "a subclass of an array": ("row", "np.array([x]).view(type('Mine', (np.ndarray,), {}))", False),
+    "a subclass of a masked array": (
+        "unknown",
+        "type('Mine', (np.ma.MaskedArray,), {})([x, x], [1, 0])",
+        True,
+    ),
 }
 
 

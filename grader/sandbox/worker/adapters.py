@@ -17,8 +17,10 @@ from . import arrays
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
 # A subclass of one of these arrives as a bare subclass of the same name.
 BASES = frozenset[type](
-    [int, float, complex, Fraction, Decimal, np.float64, str, bytes, bytearray]
-) | {list, tuple, dict, set, frozenset, Counter, OrderedDict, defaultdict, deque}
+    {int, float, complex, Fraction, Decimal, str, bytes, bytearray}
+    | {list, tuple, dict, set, frozenset, Counter, OrderedDict, defaultdict, deque}
+    | {np.float64, np.ndarray, np.matrix, np.ma.MaskedArray}
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ def _subclassed(name: str, value: Any) -> Any:
 
 
 def converted(value: Any, kind: type) -> Any:
+    if isinstance(value, np.ndarray):
+        return np.ndarray.view(value, kind)
     if isinstance(value, defaultdict):
         return kind(value.default_factory, value)
     return kind(value, value.maxlen) if isinstance(value, deque) else kind(value)
