@@ -42,7 +42,7 @@ CLASS = {
 def confinement_options():
     try:
         with Grader(open_kit(ASSIGNMENT, announce=print)) as grader:
-            grader.prove()
+            grader.get_ready()
     except StaffError as obstacle:
         if "--unconfined" not in str(obstacle):
             sys.exit(str(obstacle))

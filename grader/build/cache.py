@@ -1,5 +1,6 @@
 """One kit per version of an assignment, built on first use and kept in the user's cache."""
 
+import math
 import os
 import pickle
 import re
@@ -34,6 +35,8 @@ from ..sandbox.distributions import find_libraries
 from ..tuning import FIXED_HASHES, NO_PLUGINS, ONE_THREAD, core_count
 
 _MOST_PROCESSES = 6
+# Each process, and its workers' server too, takes seconds to import a library such as PyTorch.
+_QUESTIONS_WORTH_AN_IMPORT = 8
 _CHECKSUMS = ".checksums.json"
 # The parts of the engine that decide what a kit holds.
 _BUILDERS = "authoring", "build", "diagnose", "kit", "run", "sandbox", "submission"
@@ -159,7 +162,8 @@ def _has(kit: Kit, part: Literal["data", "checks"]) -> bool:
 
 def _draw(kit: Kit, assignment: Path) -> None:
     """Each process takes a question whenever it is free. The inputs do not depend on the split."""
-    count = min(core_count(), _MOST_PROCESSES, len(kit.config.questions))
+    each = _QUESTIONS_WORTH_AN_IMPORT if kit.libraries else 1
+    count = min(core_count(), _MOST_PROCESSES, math.ceil(len(kit.config.questions) / each))
     with tempfile.TemporaryDirectory() as claims:
         outputs = _run_stages(kit, assignment, [["draw", claims]] * count)
     parts = list(map(pickle.loads, outputs))

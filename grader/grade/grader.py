@@ -18,6 +18,7 @@ from ..sandbox.distributions import find_libraries
 from ..sandbox.launcher import Launcher
 from ..sandbox.proof import prove_confinement
 from ..sandbox.watchdog import bounded_memory
+from ..sandbox.worker.protocol import Reply
 from ..submission.program import Program
 from ..text import add_up, printable
 from . import flags, stamp
@@ -25,6 +26,7 @@ from .marking import Marker
 from .public import notes_for_student, run_public
 from .record import Result, Status, Versions
 from .reliance import variables_by_place
+from .stand_ins import StandIns
 from .unfinished import OUT_OF_TIME, preview_not_run, question_not_run
 from .work import Work, work_of
 
@@ -77,7 +79,8 @@ class Grader(AbstractContextManager["Grader"]):
             raise StaffError("Python's -O option removes the checks' assertions. Run without it.")
         kit.config.refuse_older_python()
         find_libraries(*kit.config.allowed_imports)  # On a cluster, this is another machine.
-        self.kit, self.is_confined, self._needs_proof = kit, confined, confined
+        self.kit, self.is_confined, self._is_ready = kit, confined, False
+        self._right_values: dict[str, Reply] = {}
         self._cleanup = ExitStack()
 
     def __exit__(self, *_: object) -> None:
@@ -89,12 +92,20 @@ class Grader(AbstractContextManager["Grader"]):
             Launcher(self.kit.config.allowed_imports, confined=self.is_confined)
         )
 
-    def prove(self) -> None:
-        if self._needs_proof:
+    def get_ready(self) -> None:
+        """Starts the workers' server, and proves that it confines them."""
+        if not self._is_ready:
             launcher = self._launcher
-            self.kit.module("assignment")  # Its imports overlap with the server's start.
-            prove_confinement(launcher, self.kit)
-            self._needs_proof = False
+            self._warm_up()  # This overlaps with the server's start.
+            launcher.wait_until_ready()
+            if self.is_confined:
+                prove_confinement(launcher, self.kit)
+            self._is_ready = True
+
+    def branch(self) -> None:
+        """In a process that was forked with this grader, before it grades."""
+        self._launcher.branch()
+        self._is_ready = False
 
     @cached_property
     def _reference(self) -> Loader:
@@ -108,12 +119,12 @@ class Grader(AbstractContextManager["Grader"]):
         if Callbacks.has_run:
             self.kit.forget_modules()
             Callbacks.has_run = False
-        self.warm_up()
+        self._warm_up()
         most = self.kit.config.limits.memory_megabytes * 2**20 + 2 * self.kit.size
         with self.kit.at_work(), bounded_memory(most):
             yield
 
-    def warm_up(self) -> None:
+    def _warm_up(self) -> None:
         """Loads now what every job would otherwise load for itself."""
         for visibility in VISIBILITIES:
             for question in self.kit.config.questions:
@@ -123,7 +134,7 @@ class Grader(AbstractContextManager["Grader"]):
 
     def grade(self, task: Task) -> Graded:
         """Always gives a result, unless this machine cannot grade at all."""
-        self.prove()
+        self.get_ready()
         try:
             program = Program(task.files, self.kit, task.libraries)
             loader = Loader(program, self._launcher, self.kit.config.limits)
@@ -144,7 +155,8 @@ class Grader(AbstractContextManager["Grader"]):
         # input reaches a worker.
         public = list(run_public(kit, loader, task.only, explains=task.explains).values())
         notes = [*stamp.notes_on(kit, task.files), *notes_for_student(loader, public)]
-        marker = Marker(kit, loader, self._reference, explains=task.explains)
+        loader.reference = stand_ins = StandIns(kit, self._reference, self._right_values)
+        marker = Marker(kit, loader, stand_ins, explains=task.explains)
         with closing(marker), closing(self._reference):
             questions = marker.mark(public)
         found = [*flags.about_files(program, public), *marker.flags]

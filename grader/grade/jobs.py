@@ -21,11 +21,10 @@ _grader: Grader | None = None
 
 def grade_all(grader: Grader, tasks: Iterable[Task], jobs: int) -> Iterator[Graded]:
     """In the order that they finish. Tasks are read only as jobs come free."""
-    grader.prove()
+    grader.get_ready()
     if jobs == 1:
         yield from map(grader.grade, tasks)
         return
-    grader.warm_up()
     gc.freeze()  # Otherwise a collection in a job would copy every page.
     waiting = iter(tasks)
     while True:
@@ -66,21 +65,24 @@ def _keep_busy(
 
 def _pool(grader: Grader, jobs: int) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    # A forked job inherits the kit with everything that it has loaded.
-    kit = grader.kit if sys.platform == "linux" else grader.kit.folder
+    # A forked job inherits the grader with everything that it has loaded.
+    start = grader if sys.platform == "linux" else (grader.kit.folder, grader.is_confined)
     cores = context.SimpleQueue()
     for core in cores_for(jobs):
         cores.put(core)
-    return ProcessPoolExecutor(jobs, context, _start_job, (kit, grader.is_confined, cores))
+    return ProcessPoolExecutor(jobs, context, _start_job, (start, cores))
 
 
-def _start_job(kit: Kit | Path, confined: bool, cores: "SimpleQueue[int | None]") -> None:
+def _start_job(start: Grader | tuple[Path, bool], cores: "SimpleQueue[int | None]") -> None:
     global _grader
     if (core := cores.get()) is not None and sys.platform == "linux":
         os.sched_setaffinity(0, {core})
     tune_this_process()
-    _grader = Grader(kit if isinstance(kit, Kit) else Kit(kit), confined=confined)
-    Finalize(None, _grader.__exit__, exitpriority=0)
+    if isinstance(start, Grader):
+        (_grader := start).branch()
+    else:
+        _grader = Grader(Kit(start[0]), confined=start[1])
+        Finalize(None, _grader.__exit__, exitpriority=0)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

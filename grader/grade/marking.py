@@ -53,10 +53,9 @@ class _Marked:
 class Marker:
     """Marks one submission."""
 
-    def __init__(self, kit: Kit, loader: Loader, reference: Loader, *, explains: bool) -> None:
+    def __init__(self, kit: Kit, loader: Loader, stand_ins: StandIns, *, explains: bool) -> None:
         self._kit, self._loader, self._explains = kit, loader, explains
-        self._reference, self._stand_ins = reference.program, StandIns(kit, reference)
-        loader.reference = self._stand_ins
+        self._reference, self._stand_ins = stand_ins.program, stand_ins
         self._replacing: tuple[Replacing, Loader] | None = None
         self._faulty: set[str] = set()
         self._served: set[str] = set()

@@ -4,7 +4,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,13 @@ class LocalCaller:
         self._callbacks = callbacks
         watchdog = Watchdog(self._allowance.each * WALL_PER_CPU_SECOND)
         try:
-            with np.errstate(**self._errors), warnings.catch_warnings(), self._drawing(), watchdog:
+            with (
+                np.errstate(**self._errors),
+                warnings.catch_warnings(),
+                self._drawing(),
+                closing(watchdog),
+            ):
+                watchdog.start()
                 warnings.filters[:] = self._filters  # type: ignore[index]
                 for batch in self._executor.perform(request):
                     replies += batch

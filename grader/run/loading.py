@@ -163,6 +163,7 @@ class Loader:
         self._seconds: dict[str, float] = {}
         self._bytes: dict[str, int] = {}
         self._failed: set[str] = set()
+        self._stateless: Labels | None = None
 
     def changed(self, **request: Any) -> "Loader":
         """One with another request. What it then has to cut off is its own affair."""
@@ -171,6 +172,7 @@ class Loader:
         other._replaced = {*made.replaced}.union(*made.variables_put.values())
         other.reference, other.cut = self.reference, dict(self.cut)
         other._seconds, other._bytes = dict(self._seconds), dict(self._bytes)
+        other._stateless = self._stateless
         return other
 
     def shared(self, left_out: Labels = frozenset()) -> WorkerSession:
@@ -186,7 +188,9 @@ class Loader:
     def needless_for(self, names: Collection[str]) -> Labels:
         costly = {label for label, seconds in self._seconds.items() if seconds >= _SLOW_SECONDS}
         costly = ((costly | self._heavy()) & self.program.statements.keys()) - self.cut.keys()
-        return frozenset(costly and costly - self.program.bearing_on(names))
+        return frozenset(
+            costly and costly - self.program.bearing_on(names, self._stateless or frozenset())
+        )
 
     def failed_needlessly_for(self, names: Collection[str]) -> Labels:
         """Experiments that failed at once. With stand-ins, they might run for long."""
@@ -221,6 +225,9 @@ class Loader:
                 progress.overran[progress.label] = f"it {stop.raised.message}"
             self._learn(progress, loaded)
             if not loaded.cut:
+                if self._stateless is None:
+                    sure = (label for label, is_so in loaded.is_stateless.items() if is_so)
+                    self._stateless = frozenset(sure).difference(loaded.errors, loaded.obstacles)
                 return WorkerSession(self.program, worker, loaded, self.cut, self.reference)
             worker.close()
             spent += progress.total

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
 import msgspec
@@ -71,11 +72,16 @@ class Connection:
         """A reply to each call, up to the first that raises or is stopped."""
         if callbacks is None:
             return self._call(request)
-        outer, self._callbacks = self._callbacks, callbacks
         # A callback runs here, on the student's arguments, where no CPU limit reaches it.
         watchdog = Watchdog(protocol.WALL_PER_CPU_SECOND * self._allowance.total + 1)
+
+        def watched(ask: Ask) -> Reply:
+            watchdog.start()  # Only now, as most calls never call back, and a thread is costly.
+            return callbacks(ask)
+
+        outer, self._callbacks = self._callbacks, watched
         try:
-            with watchdog:
+            with closing(watchdog):
                 return self._call(request)
         except KeyboardInterrupt:
             if not watchdog.has_fired:

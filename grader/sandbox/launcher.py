@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import shutil
 import socket
 import subprocess
@@ -10,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
@@ -18,10 +17,11 @@ from typing import Any, Literal
 from msgspec import msgpack
 
 from ..errors import CannotConfine, StaffError
-from ..files import ENGINE, Files, write_tree
+from ..files import ENGINE, Files
 from ..tuning import FIXED_HASHES, ONE_THREAD, WORKER_ALLOCATOR
 from .distributions import find_libraries
 from .processes import ForkedProcess, Process, SpawnedProcess
+from .scratch import Scratch, Scratches
 
 Method = Literal["landlock", "chroot", "none"]
 _START_SECONDS = 120
@@ -60,6 +60,7 @@ class Launcher(AbstractContextManager["Launcher"]):
         self._private = Path(tempfile.mkdtemp(prefix="precept-"))
         self.workspace = self._private / "workspace"
         self.workspace.mkdir()
+        self._scratches = Scratches(self.workspace)
         self._server: subprocess.Popen[bytes] | None = None
         if _can_fork():
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -101,9 +102,7 @@ class Launcher(AbstractContextManager["Launcher"]):
         It may take this much more memory than it starts with.
         """
         self.wait_until_ready()
-        scratch = self.workspace / secrets.token_hex(16)
-        scratch.mkdir(mode=0o700)
-        write_tree(scratch, files)
+        scratch = self._scratches.take(files)
         process = (
             self._fork(scratch, memory_bytes)
             if self._server
@@ -113,22 +112,43 @@ class Launcher(AbstractContextManager["Launcher"]):
             raise RuntimeError(f"a worker did not start (exit code {process.close()})")
         return process
 
-    def _fork(self, scratch: Path, memory_bytes: int) -> Process:
+    def _fork(self, scratch: Scratch, memory_bytes: int) -> Process:
         ours, theirs = socket.socketpair()
         for end in (ours, theirs):  # A real matrix then crosses in one go.
             end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
         with theirs:
-            request = msgpack.encode([str(scratch), memory_bytes])
+            request = msgpack.encode([str(scratch.path), memory_bytes])
             socket.send_fds(self._control, [request], [theirs.fileno()])
-        return ForkedProcess(ours, self._answer(), scratch, self._end)
+        pid = self._answer()
+        return ForkedProcess(ours, pid, scratch, partial(self._end, pid, scratch))
 
-    def _spawn(self, scratch: Path, memory_bytes: int) -> Process:
-        process = self._python("worker", cwd=scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        return SpawnedProcess(process, scratch, memory_bytes)
+    def _spawn(self, scratch: Scratch, memory_bytes: int) -> Process:
+        process = self._python(
+            "worker", cwd=scratch.path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        return SpawnedProcess(
+            process, scratch, memory_bytes, partial(self._scratches.give_back, scratch)
+        )
 
-    def _end(self, pid: int) -> int:
+    def _end(self, pid: int, scratch: Scratch) -> int:
         self._control.send(msgpack.encode(pid))
-        return int(self._answer())
+        code = int(self._answer())
+        self._scratches.give_back(scratch)
+        return code
+
+    def branch(self) -> None:
+        """In a process that was forked with this launcher: gets it a server of its own.
+
+        That server is forked too, so the libraries are imported once, however many jobs there are.
+        """
+        self._scratches = Scratches(self.workspace)
+        if sys.platform != "linux" or not self._server:
+            return
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with self._control, theirs:
+            request = msgpack.encode({"cores": sorted(os.sched_getaffinity(0))})
+            socket.send_fds(self._control, [request], [theirs.fileno()])
+        self._control = ours
 
     def _answer(self) -> Any:
         if not (answer := self._control.recv(4096)):

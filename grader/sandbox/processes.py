@@ -4,7 +4,6 @@ import contextlib
 import os
 import queue
 import select
-import shutil
 import signal
 import socket
 import subprocess
@@ -15,12 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from .scratch import Scratch
 from .worker.protocol import WALL_PER_CPU_SECOND
 
 MOST_THREADS = 64
-MOST_SCRATCH_FILES = 500
-MOST_SCRATCH_BYTES = 64 * 2**20
-DEEPEST_SCRATCH_FOLDER = 40
 _SEND_SECONDS = 20
 
 
@@ -49,13 +46,12 @@ class Process(Protocol):
 
 class ForkedProcess:
     def __init__(
-        self, channel: socket.socket, pid: int, scratch: Path, end: Callable[[int], int]
+        self, channel: socket.socket, pid: int, scratch: Scratch, end: Callable[[], int]
     ) -> None:
         self._channel, self._pid, self._scratch, self._end = channel, pid, scratch, end
         self._channel.settimeout(_SEND_SECONDS)
         self._readable = select.poll()
         self._readable.register(channel, select.POLLIN)
-        self._furnished = _disk_use(scratch)
 
     def send(self, data: bytearray) -> None:
         try:  # Most messages fit at once, and then there is no need to wait for room first.
@@ -77,7 +73,7 @@ class ForkedProcess:
 
     def usage(self) -> Usage:
         fields = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
-        flood = _disk_flood(self._scratch, self._furnished)
+        flood = self._scratch.flood()
         if int(fields[17]) > MOST_THREADS:
             flood = f"started more than {MOST_THREADS} threads"
         cpu_seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
@@ -87,49 +83,22 @@ class ForkedProcess:
         os.kill(self._pid, signal.SIGINT)
 
     def close(self) -> int:
-        try:
-            return self._end(self._pid)
-        finally:
-            self._channel.close()
-            _remove(self._scratch)
-
-
-def _remove(scratch: Path) -> None:
-    with contextlib.suppress(RecursionError):  # Folders can be nested deeper than Python follows.
-        shutil.rmtree(scratch, ignore_errors=True)
-    if os.name == "posix" and scratch.exists():
-        subprocess.run(["rm", "-rf", scratch], check=False, capture_output=True)
-
-
-def _disk_flood(scratch: Path, furnished: tuple[int, int]) -> str | None:
-    files, size = (now - then for now, then in zip(_disk_use(scratch), furnished, strict=True))
-    if files > MOST_SCRATCH_FILES or size > MOST_SCRATCH_BYTES:
-        return f"wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB"
-    return None
-
-
-def _disk_use(scratch: Path) -> tuple[int, int]:
-    files = size = 0
-    for parent, folders, names in os.walk(scratch):
-        files += len(folders) + len(names)
-        if parent.count(os.sep) - len(scratch.parts) > DEEPEST_SCRATCH_FOLDER or len(parent) > 3000:
-            return 2**30, size  # What lies deeper could not be counted.
-        for name in names[: 10 * MOST_SCRATCH_FILES]:
-            try:
-                size += os.lstat(os.path.join(parent, name)).st_size
-            except OSError:  # The worker has removed it meanwhile.
-                continue
-    return files, size
+        with self._channel:
+            return self._end()
 
 
 class SpawnedProcess:
     """Needs no fork, signals or /proc, so it works on Windows and macOS."""
 
     def __init__(
-        self, process: "subprocess.Popen[bytes]", scratch: Path, memory_bytes: int
+        self,
+        process: "subprocess.Popen[bytes]",
+        scratch: Scratch,
+        memory_bytes: int,
+        ended: Callable[[], None],
     ) -> None:
         self._process, self._scratch, self._memory_bytes = process, scratch, memory_bytes
-        self._furnished, self._first_size = _disk_use(scratch), 0
+        self._ended, self._first_size = ended, 0
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -155,7 +124,7 @@ class SpawnedProcess:
         """Not every system can limit memory, so it is watched. The first look sets the base."""
         import psutil
 
-        flood, size = _disk_flood(self._scratch, self._furnished), 0
+        flood, size = self._scratch.flood(), 0
         with contextlib.suppress(psutil.Error):
             started = psutil.Process(self._process.pid)
             # On Windows, a virtual environment's Python is a launcher with the real one as a child.
@@ -172,7 +141,7 @@ class SpawnedProcess:
     def close(self) -> int:
         self._process.kill()
         code = self._process.wait()
-        _remove(self._scratch)
+        self._ended()
         return code
 
 

@@ -14,7 +14,7 @@ TICK = 0.05
 
 
 class Watchdog:
-    """Raises KeyboardInterrupt in the thread that entered it, once its deadline has passed."""
+    """Raises KeyboardInterrupt in the thread that started it, once its deadline has passed."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self.has_fired = seconds, False
@@ -32,13 +32,13 @@ class Watchdog:
                 interrupt = ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(*interrupt)
 
-    def __enter__(self) -> None:
-        if self._seconds < math.inf:
+    def start(self) -> None:
+        if self._seconds < math.inf and not self._thread:
             self._done = threading.Event()
             self._thread = threading.Thread(target=self._watch, args=[threading.get_ident()])
             self._thread.start()
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._thread:
             self._done.set()
             self._thread.join()

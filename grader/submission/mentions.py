@@ -88,8 +88,15 @@ def draws(statement: Statement) -> bool:
 class Mentions:
     """Names are matched across all of a submission's files."""
 
-    def __init__(self, sources: Iterable[Source], supplied: Iterable[str] = ()) -> None:
-        self._sources = list(sources)
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        supplied: Iterable[str] = (),
+        stateless: Collection[Statement] = (),
+    ) -> None:
+        """`stateless` are assignments that were seen to bind something with no state."""
+        self._sources, self._stateless = list(sources), stateless
+        self._bearing_on: dict[str, set[str]] = {}
         self._own = {part for each in self._sources for part in each.path.split("/")[:-1]}
         self._own |= {"", *(stem_of(each.path) for each in self._sources)}
         self._present = {*self._own, *supplied, *inert.LIBRARIES, "grader"}
@@ -158,6 +165,11 @@ class Mentions:
         Those are the ones that write a name which it rests on, or that share a variable with it,
         through any chain of statements. An experiment that only calls it shares none.
         """
+        if name not in self._bearing_on:
+            self._bearing_on[name] = self._find_bearing_on(name)
+        return self._bearing_on[name]
+
+    def _find_bearing_on(self, name: str) -> set[str]:
         needed = self._closure(name, lambda each: self._writers.get(each, []))
         linked, waiting = needed & self._variables, list(needed & self._variables)
         found = {writer for each in needed for writer in self._writers.get(each, [])}
@@ -218,6 +230,8 @@ class Mentions:
     def _is_constant(self, name: str, writer: Statement) -> bool:
         if name not in writer.binds:
             return False
+        if writer in self._stateless and not self._has_nonlocals:
+            return True
         match writer.node:
             case ast.Import() | ast.ImportFrom():
                 module = writer.imports[0]
@@ -225,6 +239,12 @@ class Mentions:
             case ast.Assign([ast.Name()], value) if not _is_immutable(value):
                 return self._is_only_searched(name)
         return writer.node is None or _holds_no_state(writer.node)
+
+    @cached_property
+    def _has_nonlocals(self) -> bool:
+        """Through one, a function can change what another holds."""
+        nodes = (node for each in self._statements if each.node for node in ast.walk(each.node))
+        return any(isinstance(node, ast.Nonlocal) for node in nodes)
 
     def _is_only_searched(self, name: str) -> bool:
         """As a set of pronouns is, with `in`."""
@@ -245,6 +265,8 @@ class Mentions:
 
 def _is_immutable(value: ast.AST | None) -> bool:
     """Taken alone. A name may hold a variable, and then makes a variable of whatever it is in."""
+    if isinstance(value, ast.Lambda):
+        return all(map(_is_immutable, (*value.args.defaults, *value.args.kw_defaults)))
     kinds = ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Name
     parts = ast.walk(value) if value else ()
     return all(isinstance(part, kinds) for part in parts if isinstance(part, ast.expr))

@@ -78,7 +78,7 @@ class Program:
         for each in self.statements.values() if is_rehearsal else ():
             warnings = newer_names(each.node, kit.config.python) if each.node else ()
             self.notes += [f"{each.location}: {warning}" for warning in warnings]
-        self._bearing_on: dict[str, set[str]] = {}
+        self._mentions: dict[frozenset[str], Mentions] = {}
 
     @cached_property
     def _supplied_here(self) -> dict[str, bytes]:
@@ -257,18 +257,32 @@ class Program:
             found |= fresh
         return found
 
-    @cached_property
+    @property
     def mentions(self) -> Mentions:
-        return Mentions(self.sources, [*map(stem_of, self._supplied), *self._kit.libraries])
+        return self._mentions_given(frozenset())
+
+    def _mentions_given(self, stateless: frozenset[str]) -> Mentions:
+        if stateless not in self._mentions:
+            # What rests on a question may be of another type once a stand-in has answered it.
+            sure = {
+                statement
+                for statement in map(self.statements.get, stateless)
+                if statement and isinstance(statement.node, ast.Assign | ast.AnnAssign)
+                if self.reach(self.mentions.names_in(statement)).isdisjoint(self._subjects)
+            }
+            supplied = [*map(stem_of, self._supplied), *self._kit.libraries]
+            self._mentions[stateless] = Mentions(self.sources, supplied, sure)
+        return self._mentions[stateless]
 
     def reach(self, names: Collection[str]) -> set[str]:
         """The names that their code mentions, directly or through others."""
         return {each for name in names for each in self.mentions.reach(name)}
 
-    def bearing_on(self, names: Collection[str]) -> set[str]:
-        for name in {*names} - self._bearing_on.keys():
-            self._bearing_on[name] = self.mentions.bearing_on(name)
-        return {label for name in names for label in self._bearing_on[name]}
+    def bearing_on(
+        self, names: Collection[str], stateless: frozenset[str] = frozenset()
+    ) -> set[str]:
+        """`stateless` are the statements that a load saw bind something with no state."""
+        return {each for name in names for each in self._mentions_given(stateless).bearing_on(name)}
 
     def has_stub_of(self, name: str) -> bool:
         """It may be written in one file, while another that is run still holds the template's."""

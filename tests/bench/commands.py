@@ -8,18 +8,21 @@ import subprocess
 import sys
 import time
 
+import nbclient
+import nbformat
+
 from grader.build.catalogue import read_catalogue
 
 from ..support import ASSIGNMENT, ROOT, notebook, write
-from .synthetic import self_contained
+from .synthetic import in_the_handout, self_contained
 
 REPEATS = 3
 
 
-def once(*arguments, statuses=(0,)):
+def once(*arguments, statuses=(0,), module="grader", cwd=ROOT):
     started = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-m", "grader", *map(str, arguments)], cwd=ROOT, capture_output=True
+        [sys.executable, "-m", module, *map(str, arguments)], cwd=cwd, capture_output=True
     )
     assert done.returncode in statuses, done.stderr
     return time.perf_counter() - started
@@ -67,9 +70,29 @@ def on_submissions(kit, folder, seed):
         print(f"| {title} |", *(f"{each:.2f} s |" for each in times), flush=True)
 
 
+def in_a_students_folder(kit, folder, seed):
+    """The handout notebook, filled in, through a real kernel and through plain pytest."""
+    print("\n| handout | check() | summary() | pytest |\n| --- | --- | --- | --- |")
+    for title, files in list(submissions(kit, random.Random(seed)).items())[:2]:
+        shutil.unpack_archive(folder / "release/student.zip", folder / title)
+        home = write(folder / title / "nb-lr", {"nb-lr.ipynb": in_the_handout([files["hw.py"]])})
+        timing = "import time\nstarted = time.perf_counter()\n{}\ntime.perf_counter() - started"
+        calls = "check('sigmoid')", "check('softmax')", "summary()"
+        cells = "from grader.notebook import *", files["hw.py"], *map(timing.format, calls)
+        document = nbformat.reads(notebook(*cells), 4)
+        nbclient.execute(document, cwd=str(home), timeout=300)
+        first, later, whole = (float(c.outputs[-1].data["text/plain"]) for c in document.cells[2:])
+        plain = once("--tb=no", statuses=(0, 1), module="pytest", cwd=home)
+        print(f"| {title} | {first:.2f} s, then {later:.2f} s | {whole:.2f} s | {plain:.2f} s |")
+
+
 def commands(kit, folder, options):
     shutil.rmtree(folder := folder / "commands", ignore_errors=True)
     on_submissions(kit, folder, options.seed)
     print(f"\n--help: {seconds('--help'):.2f} s")
     print(f"release: {seconds('release', '--out', folder / 'release'):.1f} s")
+    print(f"init: {once('init', folder / 'new'):.1f} s")
+    print(f"its first audit: {once('audit', cwd=folder / 'new'):.1f} s")
+    print(f"its template: {once('template', cwd=folder / 'new'):.1f} s")
+    in_a_students_folder(kit, folder, options.seed)
     print(f"audit: {once('audit'):.0f} s", flush=True)

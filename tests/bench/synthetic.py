@@ -45,9 +45,11 @@ def self_contained(kit, mistake):
         for path, content in modules.items()
         if not path.endswith("__init__.py")
     ]
+    needed = Mentions(sources, ["reference"]).statements_behind(mistake.name)
+    needed.sort(key=lambda each: mistake.is_class and each.location.file == "mistaken.py")
     lines = [
         ast.unparse(_unannotated(each.node)).replace("reference.", "")
-        for each in Mentions(sources, ["reference"]).statements_behind(mistake.name)
+        for each in needed
         if not getattr(each.node, "level", 0) and each.text != "import reference"
     ]
     body = textwrap.indent("\n".join([*lines, f"return {mistake.name}"]), "    ")

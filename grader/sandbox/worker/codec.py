@@ -6,8 +6,10 @@ arrives as the nearest of them, and any other object stays behind a handle.
 
 import contextlib
 import numbers
+import struct
 from collections import UserList
 from collections.abc import Callable, Collection, Mapping, MutableSequence, Sequence, Set
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -34,6 +36,7 @@ _PLAIN: frozenset[type] = frozenset({str, float, bool, bytes, type(None)})
 # NumPy's everyday scalars come by the thousand, so they skip an array's header.
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()]
 _NUMBER_CODES = {dtype.type: bytes([index]) for index, dtype in enumerate(_DTYPES)}
+_FLOAT_CODE, _FLOAT = _NUMBER_CODES[np.float64][0], struct.Struct("=Bd")
 _PACKED = frozenset[type]([*_NUMBER_CODES, np.str_])
 # A container of these alone is left to msgspec, which is far quicker to walk it.
 _LEAVES = frozenset[type]([*_PLAIN, int])
@@ -65,9 +68,15 @@ def _is_simple(value: Any) -> bool:
         return not value.dtype.hasobject
     if kind is list:
         if len(value) == 1:  # The arguments of many calls.
-            [only] = value
-            return _LEAVES.issuperset(map(type, only)) if type(only) is list else _is_simple(only)
-        return _LEAVES.issuperset(map(type, value))
+            return _is_simple(value[0])
+        if _LEAVES.issuperset(map(type, value)):
+            return True
+        # Rows, such as documents of words, of which none occurs twice.
+        return (
+            {*map(type, value)} == {list}
+            and len({*map(address, value)}) == len(value)
+            and _LEAVES.issuperset(map(type, chain.from_iterable(value)))
+        )
     if kind is dict:
         return _LEAVES.issuperset(map(type, value.values())) and _LEAVES.issuperset(
             map(type, value)
@@ -161,11 +170,11 @@ class Encoder:
                 value = [item if type(item) in leaves else flatten(item, leaves) for item in value]
             return value if kind is list else Ext(_TUPLE, self._serialise(value))
         if kind is dict:
-            if value and type(next(iter(value.values()))) in _PACKED:
-                return self._built(
-                    "dict", [_column(list(value)), _column([*value.values()])], leaves
-                )
-            if leaves.issuperset(map(type, value.values())) and leaves.issuperset(map(type, value)):
+            kinds = {*map(type, value.values())}
+            if len(kinds) == 1 and kinds <= _PACKED:
+                columns = [_column(list(value)), _column([*value.values()])]
+                return self._built("dict", columns, leaves)
+            if kinds - leaves <= _NUMBER_CODES.keys() and leaves.issuperset(map(type, value)):
                 return value
             return {_key(flatten(k, leaves)): flatten(item, leaves) for k, item in value.items()}
         if (kind is int and value.bit_length() < 64) or (kind is str and value.isascii()):
@@ -213,6 +222,8 @@ class Encoder:
     def _foreign(self, value: Any) -> Any:
         """What msgspec meets and does not know."""
         if (kind := type(value)) is not np.ndarray:
+            if kind is np.float64:  # The same bytes as below, in a third of the time.
+                return Ext(_NUMBER, _FLOAT.pack(_FLOAT_CODE, value))
             if kind is _HashableExt:
                 return value.ext
             return Ext(_NUMBER, _NUMBER_CODES[kind] + bytes(value.data))
@@ -259,6 +270,8 @@ class Decoder:
         if code == _ARRAY:
             return arrays.from_bytes(data)
         if code == _NUMBER:
+            if data[0] == _FLOAT_CODE:
+                return np.float64(_FLOAT.unpack(data)[1])
             return np.frombuffer(data, _DTYPES[data[0]], 1, 1)[0]
         if code == _TUPLE:
             return tuple(self._parse(data))

@@ -28,6 +28,7 @@ from . import libraries, obstacles
 from .answering import Answering
 from .barred import BarredUse, Tripwire, Tripwires
 from .borrowing import Asker, Unserved, cannot_serve
+from .changes import is_stateless
 from .executor import Executor
 from .imports import Finder, package_of, stem_of
 from .libraries import finding
@@ -296,6 +297,9 @@ class Kernel:
         for name in names.keys() & self._load.homes.keys():
             # The object is kept, so that no other can take its id.
             self._made_by.setdefault((name, id(names[name])), (names[name], statement.label))
+        if len(statement.binds) == 1:
+            found, value = self._report.is_stateless, names.get(statement.binds[0], ABSENT)
+            found[statement.label] = found.get(statement.label, True) and is_stateless(value, set())
 
     def _put_stand_ins(self, names: Namespace) -> None:
         for name, right in self._load.replaced.items():

@@ -25,6 +25,7 @@ from .output import describe
 from .serve import serve, silence_standard_streams
 
 _COMMON = "collections dataclasses json pathlib re statistics string typing numpy.typing".split()
+_COMMON += ["importlib.metadata"]  # The first cell of every handout imports it.
 # These open system libraries, which a confined worker cannot read.
 _LINKED = "zlib _bz2 _lzma _hashlib _decimal _uuid _sqlite3 pyexpat _ctypes".split()
 _LIBRARY_SETTINGS = "_NUM_THREADS", "JOBLIB_MULTIPROCESSING", "_CACHE_DIR"
@@ -37,7 +38,6 @@ def run_server(
     *,
     confined: bool,
 ) -> None:
-    workers: set[int] = set()
     try:
         # A process that is started in the background ignores this, and its children would too.
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -51,26 +51,47 @@ def run_server(
         control.send(msgpack.encode([confinement.method if confinement else "none", ""]))
         gc.set_threshold(10_000)
         gc.freeze()  # Otherwise a collection in a worker would copy every page.
-        while (received := socket.recv_fds(control, 4096, 1))[0]:
-            request, descriptors = msgpack.decode(received[0]), received[1]
-            if descriptors:
-                if (answer := os.fork()) == 0:
-                    control.close()
-                    _become_worker(descriptors[0], confinement, *request)
-                workers.add(answer)
-                os.close(descriptors[0])
-            else:
-                workers.remove(request)
-                answer = _end(request)
-            control.send(msgpack.encode(answer))
+        _serve_requests(control, confinement)
     except Unavailable as reason:
         control.send(msgpack.encode(["none", str(reason)]))
     except ConnectionError:
         pass
     finally:
+        shutil.rmtree(workspace.parent, ignore_errors=True)
+
+
+def _serve_requests(control: socket.socket, confinement: Confinement | None) -> None:
+    """Until the other end hangs up. A request is to end a worker, to start one, or to branch."""
+    workers: set[int] = set()
+    try:
+        while (received := socket.recv_fds(control, 2**16, 1))[0]:
+            request, descriptors = msgpack.decode(received[0]), received[1]
+            if not descriptors:
+                workers.remove(request)
+                control.send(msgpack.encode(_end(request)))
+                continue
+            is_branch = isinstance(request, dict)
+            if (child := os.fork()) == 0:
+                control.close()
+                if is_branch:
+                    _become_server(descriptors[0], confinement, **request)
+                _become_worker(descriptors[0], confinement, *request)
+            os.close(descriptors[0])
+            if not is_branch:
+                workers.add(child)
+                control.send(msgpack.encode(child))
+    finally:
         for worker in workers:
             _end(worker)
-        shutil.rmtree(workspace.parent, ignore_errors=True)
+
+
+def _become_server(control: int, confinement: Confinement | None, cores: list[int]) -> NoReturn:
+    try:
+        die_with_parent()
+        os.sched_setaffinity(0, cores)
+        _serve_requests(socket.socket(fileno=control), confinement)
+    finally:
+        os._exit(0)
 
 
 def _warm_up() -> None:

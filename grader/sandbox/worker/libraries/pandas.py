@@ -114,12 +114,21 @@ def _frame_parts(frame: Any) -> list[Any]:
     return [frame.index, frame.columns, [_column_parts(column) for _, column in frame.items()]]
 
 
+def _may_be_guessed_at(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.kind not in _NUMBERS
+
+
 def _frame(index: Any, columns: Any, data: Any) -> Any:
     arrays.refuse_huge((len(_index(index)), len(_index(columns))))
     if not isinstance(data, list):
         return pd.DataFrame(array_of(data, _NUMBERS, 2), index, columns)
     rows = pd.RangeIndex(len(index))
-    frame = pd.DataFrame({n: _series(parts, rows) for n, parts in enumerate(data)}, rows)
+    # Only a Series keeps pandas from guessing at what an array of objects or text holds.
+    built = {
+        n: pd.Series(values, rows, values.dtype) if _may_be_guessed_at(values) else values
+        for n, values in enumerate(_column(*parts) for parts in data)
+    }
+    frame = pd.DataFrame(built, rows)
     frame.index, frame.columns = index, columns
     return frame
 

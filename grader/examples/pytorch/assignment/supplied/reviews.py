@@ -3,12 +3,17 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import torch
 
 
 def as_tensors(documents, words):
     """Which of the words each document has, shaped (documents, words)."""
-    return torch.tensor([[float(word in each) for word in words] for each in map(set, documents)])
+    columns = {word: column for column, word in enumerate(words)}
+    present = np.zeros((len(documents), len(words)), np.float32)
+    for row, document in zip(present, documents, strict=True):
+        row[[columns[word] for word in document if word in columns]] = 1
+    return torch.from_numpy(present)
 
 
 def load(part):

@@ -1,0 +1,89 @@
+"""Later loads take shortcuts, and none of them may change what the submission does."""
+
+import pytest
+
+from grader.run.loading import Loader
+from grader.sandbox.scratch import Scratches
+
+from .support import assignment, graded_class, losses, notebook, shares, solution
+
+SLOW = """
+import time
+until = time.process_time() + 0.1
+while time.process_time() < until: {}
+"""
+WRONG_SIGMOIDS = {
+    "a definition": "def sigmoid(z): return 0.5 + np.tanh(z) / 2",
+    "a lambda": "sigmoid = lambda z: 0.5 + np.tanh(z) / 2",
+    "a computed constant": "HALF = np.exp(-np.log(2))\ndef sigmoid(z): return HALF + np.tanh(z) / 2",
+    "a closure": "def scaled(k):\n    return lambda z: 0.5 + np.tanh(k * z) / 2\nsigmoid = scaled(1)",
+}
+
+
+@pytest.mark.parametrize("wrong", WRONG_SIGMOIDS.values(), ids=WRONG_SIGMOIDS)
+def test_a_slow_experiment_runs_once_for_each_visibility(grade, monkeypatch, wrong):
+    whole, load = [], Loader.fresh
+
+    def noting(loader, left_out=frozenset()):
+        whole.append("synthetic/hw.ipynb" in loader.program.load.run and not left_out)
+        return load(loader, left_out)
+
+    monkeypatch.setattr(Loader, "fresh", noting)
+    experiment = SLOW.format("train_binary(np.eye(4), np.arange(4) % 2, 0.1, 20)")
+    work = {"hw.ipynb": notebook(solution(wrong), experiment)}
+    result = grade(work, "sigmoid", "sigmoid_derivative", "binary_probability")
+    assert [*losses(result)] == ["sigmoid"]
+    assert sum(whole) == 2 < len(whole)
+
+
+KEEPS_STATE = {
+    "list": "def make():\n    seen = []\n    return lambda add=0: seen.append(add) or max(seen)\nmost = make()",
+    "nonlocal": "def make():\n    n = 0\n    def most(add=0):\n        nonlocal n\n        n = max(n, add)\n        return n\n    return most\nmost = make()",
+    "default": "most = lambda add=0, seen=[]: seen.append(add) or max(seen)",
+    "answer": "seen = first()\ndef most(add=0): return seen and (seen.append(add) or max(seen))",
+}
+
+
+def test_an_experiment_that_builds_a_functions_state_is_never_left_out(tmp_path):
+    checks = """
+        @graded("first")
+        def test_first(student): assert student.first() == [0]
+        @graded("second")
+        def test_second(student): assert student.second() == 7
+    """
+    right = "def first(): return [0]\ndef second(): return 7"
+    second = "def second(): return first() and most()"
+    works = {
+        name: ["def first(): return None", code, SLOW.format("most(7)"), second]
+        for name, code in KEEPS_STATE.items()
+    }
+    graded_class(tmp_path, assignment({"first": 1, "second": 1}, right, hidden=checks), works)
+    assert {name: shares(tmp_path, name) for name in works} == {n: {"first": 0} for n in works}
+
+
+CHANGES = {
+    "other bytes": lambda path: (path / "data/a").write_bytes(b"AB"),
+    "more bytes": lambda path: (path / "data/a").write_bytes(b"abc"),
+    "a new file": lambda path: (path / "data/b").touch(),
+    "a new folder": lambda path: (path / "more").mkdir(),
+    "a lost file": lambda path: (path / "data/a").unlink(),
+    "another mode": lambda path: (path / "data/a").chmod(0o400),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_a_folder_serves_again_only_while_it_is_unchanged(tmp_path, change):
+    scratches, files = Scratches(tmp_path), {"data/a": b"ab"}
+    scratches.give_back(first := scratches.take(files))
+    assert scratches.take(dict(files)) is not first  # Never for another submission.
+    assert scratches.take(files) is first
+    change(first.path)
+    scratches.give_back(first)
+    assert not first.path.exists()
+    assert (scratches.take(files).path / "data/a").read_bytes() == b"ab"
+
+
+def test_what_a_load_writes_over_is_back_for_the_next(grade):
+    spoils = "SCALE = int(open('scale').read())\nwith open('scale', 'w') as f: f.write('2')"
+    code = f"import numpy as np\n{spoils}\ndef sigmoid(z): return 0.5 + np.tanh(SCALE * z / 2) / 2"
+    assert not losses(grade({"hw.py": code, "scale": "1"}, "sigmoid"))
