@@ -49,7 +49,7 @@ class Connection:
         self._process, self._answer = process, answer
         self._callbacks: Answerer | None = None
         self._buffer, self._looked = bytearray(), time.monotonic()
-        self._cpu_seconds = process.usage().cpu_seconds
+        self._cpu_seconds = process.cpu_seconds_at_start()
         self.is_alive = True
         self.asleep = 0.0
         """Seconds that it slept while it was waited for."""

@@ -35,6 +35,8 @@ class Process(Protocol):
     def receive(self, seconds: float) -> bytes | None:
         """Some bytes; none at the end of the stream; None where nothing came in time."""
 
+    def cpu_seconds_at_start(self) -> float: ...
+
     def usage(self) -> Usage: ...
 
     def interrupt(self) -> None:
@@ -70,6 +72,9 @@ class ForkedProcess:
             )
         except ConnectionError:
             return b""
+
+    def cpu_seconds_at_start(self) -> float:
+        return 0.0  # A fork's count starts afresh.
 
     def usage(self) -> Usage:
         fields = Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b")")[2].split()
@@ -119,6 +124,9 @@ class SpawnedProcess:
             return self._chunks.get(timeout=seconds)
         except queue.Empty:
             return None
+
+    def cpu_seconds_at_start(self) -> float:
+        return self.usage().cpu_seconds
 
     def usage(self) -> Usage:
         """Not every system can limit memory, so it is watched. The first look sets the base."""

@@ -45,12 +45,12 @@ class Scratch:
         return False
 
     def _is_as_written(self, name: str, entry: "os.DirEntry[str]") -> bool:
-        if entry.stat(follow_symlinks=False).st_mode != self._modes.get(name):
+        if (status := entry.stat(follow_symlinks=False)).st_mode != self._modes.get(name):
             return False
         if name not in self.files:
             return True
-        with open(entry, "rb") as file:
-            return file.read(len(self.files[name]) + 1) == self.files[name]
+        with open(entry, "rb", buffering=0) as file:
+            return status.st_size == len(self.files[name]) and file.read() == self.files[name]
 
     def remove(self) -> None:
         with contextlib.suppress(RecursionError):  # Folders can nest deeper than Python follows.

@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 import sys
 import tokenize
 import warnings
@@ -15,6 +16,7 @@ _ADDED_IN = {
     (3, 13): "copy.replace math.fma statistics.kde typing.ReadOnly typing.TypeIs",
     (3, 14): "functools.Placeholder heapq.heapify_max heapq.heappop_max heapq.heappush_max",
 }
+_F_STRING = re.compile(r"""fr?["']""", re.IGNORECASE)
 
 
 def newer_names(node: ast.AST, oldest: tuple[int, int]) -> Iterator[str]:
@@ -34,10 +36,14 @@ def newer_names(node: ast.AST, oldest: tuple[int, int]) -> Iterator[str]:
 
 
 def too_new(source: str, oldest: tuple[int, int]) -> str | None:
-    if sys.version_info[:2] <= oldest or _problem(source, None):  # Such as a magic inside it.
+    if sys.version_info[:2] <= oldest:
         return None
-    problem = _problem(source, oldest) or (oldest < (3, 11) and _bare_star(source))
-    problem = problem or (oldest < (3, 12) and _in_an_f_string(source))
+    if (problem := _problem(source, oldest)) and _problem(source, None):  # Such as a magic in it.
+        return None
+    if oldest < (3, 11) and "*" in source:
+        problem = problem or _bare_star(source)
+    if oldest < (3, 12) and _F_STRING.search(source):
+        problem = problem or _in_an_f_string(source)
     return (
         f"Python {oldest[0]}.{oldest[1]}, which may grade it, cannot read this. {problem}"
         if problem
