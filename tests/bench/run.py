@@ -8,7 +8,6 @@ import statistics
 import subprocess
 import sys
 import time
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -22,16 +21,12 @@ from grader.build.cache import open_kit
 from grader.build.catalogue import read_catalogue
 from grader.files import cache_folder, write_tree
 from grader.grade.record import read_result
-from grader.kit.kit import VISIBILITIES
-from grader.run.in_process import loaded_here
-from grader.sandbox.worker import codec
-from grader.submission.files import read_submission
-from grader.submission.program import Program
 
 from ..support import ASSIGNMENT, REFERENCE, ROOT, cli, notebook, run, write
 from .commands import commands
 from .marking import marking
 from .peers import Peers
+from .shares import print_shares
 from .synthetic import example_class, in_the_handout, self_contained, synthetic_class
 
 JOBS, SLOW_SECONDS = 2, 3
@@ -102,21 +97,6 @@ def wrong_as_handed_in(folder):
     }
 
 
-def floor_seconds(kit, path):
-    """The student's functions on the same calls, with nothing around them."""
-    total = 0.0
-    with loaded_here(Program(read_submission(path), kit), ()) as (kernel, _):
-        for name in kit.config.questions:
-            checks = [c for visibility in VISIBILITIES for c in kit.checks(visibility, name)]
-            calls = [codec.decode(call)[2] for check in checks for call in kit.plan(check).calls]
-            function, started = kernel.names[name], time.perf_counter()
-            for arguments in calls:
-                with contextlib.suppress(Exception):
-                    function(*arguments)
-            total += time.perf_counter() - started
-    return total
-
-
 def one_upload_seconds(root, path):
     for part in ("submission", "results"):
         shutil.rmtree(root / part, ignore_errors=True)
@@ -127,10 +107,14 @@ def one_upload_seconds(root, path):
 
 
 def cold_class_seconds(folder, course):
+    """The whole run, and the part of it that built the kit."""
     # The corpora's archives stay, as their download is the network's time. The kit is built anew.
     shutil.rmtree(cold := folder / "cold", ignore_errors=True)
     shutil.copytree(cache_folder() / "archives", cold / "archives")
-    return class_seconds(folder / "class", JOBS, course=course, PRECEPT_CACHE=str(cold))
+    started = time.time()
+    seconds = class_seconds(folder / "class", JOBS, course=course, PRECEPT_CACHE=str(cold))
+    [sealed] = cold.glob("kits/*/.checksums.json")
+    return seconds, sealed.stat().st_mtime - started
 
 
 def upload_seconds(folder, sample):
@@ -161,9 +145,11 @@ def against_peers(kit, assignment, folder, paths, options, upload=None):
         if number % options.every == 0:  # In turns, as a machine's speed drifts.
             our_runs.append(cold_class_seconds(folder, assignment.parent))
         theirs[name] = peer_seconds(peer, folder, sample)
-    ours, verdicts = statistics.median(our_runs), len(sample) * len(kit.config.questions)
+    ours, building = map(statistics.median, zip(*our_runs, strict=True))
+    verdicts = len(sample) * len(kit.config.questions)
     print(f"\n{kit.config.name}: Precept takes {ours:.1f} s for {len(paths)}, from a cold cache")
-    print("That is the median of", ", ".join(f"{each:.1f}" for each in our_runs))
+    print("That is the median of", ", ".join(f"{each:.1f}" for each, _ in our_runs))
+    print(f"Building the kit takes {building:.1f} s of it")
     print(f"One upload takes {upload:.2f} s" if upload else "")
     print("| peer | class | ratio | one submission | ratio | agrees |\n" + "| --- " * 6 + "|")
     for name, (each, differing) in theirs.items():
@@ -195,7 +181,9 @@ def notebooks(kit, folder, options):
     filled = [replace(e, file=f"{e.file[:5]}.ipynb", content=in_the_handout(e.code)) for e in bare]
     make_class(folder / "bare", bare)
     make_class(folder / "filled", filled)
-    plain, whole = (class_seconds(folder / each, JOBS) for each in ("bare", "filled"))
+    # Side by side, each with one job, as a machine's speed drifts.
+    with ThreadPoolExecutor(JOBS) as pool:
+        plain, whole = pool.map(lambda each: class_seconds(folder / each, 1), ("bare", "filled"))
     print(f"{len(bare)} handout notebooks take {whole / plain:.2f} times as long as the bare files")
     wrong = {m.question: m for m in read_catalogue(kit) if m.costs == "ordinary"}
     cells = [REFERENCE, *(self_contained(kit, wrong[name]) for name in FIVE_QUESTIONS)]
@@ -207,8 +195,14 @@ def notebooks(kit, folder, options):
     print(f"With five wrong functions, a slow cell is paid for {(times[1] - times[0]) / SLOW_SECONDS:.1f} times")  # fmt: skip
 
 
+def shares(kit, folder, options):
+    print_shares(
+        kit, make_class(folder / "class", synthetic_class(kit, options.sample, options.seed))
+    )
+
+
 def scale(kit, folder, options):
-    paths = make_class(folder / "class", synthetic_class(kit, 100, options.seed))
+    make_class(folder / "class", synthetic_class(kit, 100, options.seed))
     single = class_seconds(folder / "class", 1)
     double, memory = class_seconds_and_memory(folder / "class")
     again = class_seconds(folder / "class", JOBS, fresh=False)
@@ -216,18 +210,6 @@ def scale(kit, folder, options):
         f"100 submissions: {single:.1f} s with 1 job; {double:.1f} s and {memory:.0f} MB with {JOBS} ({single / double:.2f} times as fast)"
     )
     print(f"The same class again, unchanged: {again:.2f} s ({again / double:.1%})", flush=True)
-    write_tree(folder / "supplied", kit.supplied)
-    os.chdir(folder / "supplied")
-    with (
-        open(os.devnull, "w") as nowhere,
-        contextlib.redirect_stdout(nowhere),
-        warnings.catch_warnings(),
-    ):
-        warnings.simplefilter("ignore")
-        floor = sum(floor_seconds(kit, path) for path in paths)
-    print(
-        f"The floor: {floor:.1f} s, so 1 job takes {single / floor:.1f} times the floor", flush=True
-    )
     make_class(folder / "large", synthetic_class(kit, options.large, options.seed))
     seconds, peak = class_seconds_and_memory(folder / "large")
     print(
@@ -236,7 +218,7 @@ def scale(kit, folder, options):
 
 
 def main():
-    parts = compare, libraries, notebooks, scale, commands, marking
+    parts = compare, libraries, notebooks, shares, scale, commands, marking
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=[part.__name__ for part in parts])
