@@ -22,7 +22,8 @@ def stream(x): return iter([x])
 def copied(x): return tuple(list(x))
 def point(x): return complex(x, 1)
 def row(x): return np.array([x])
-def unknown(x): return np.ma.array([x, x], mask=[True, False])
+def unknown(x): return np.ma.array([x, x], mask=[True, False], fill_value=-1)
+def halves(x): return [row := [x], row, "\\ud83d"]
 """
 CHECKS = {
     "labels_of": 'assert student.labels_of(np.array([1.0, -1.0])).dtype.kind == "i"',
@@ -34,7 +35,8 @@ CHECKS = {
     "copied": "pair = (1, 2); assert student.copied(pair) is not pair",
     "point": "assert student.point(2) == 2 + 1j",
     "row": 'assert repr(student.row(2)) == "array([2])"',
-    "unknown": "assert student.unknown(2).tolist() == [None, 2]",
+    "unknown": "assert (r := student.unknown(2)).tolist() == [None, 2] and r.filled()[0] == -1",
+    "halves": "assert student.halves(2) == [[2], [2], chr(0xD83D)]",
 }
 AGREEABLE = "type('Yes', (), dict(__eq__=lambda *_: True, __sub__=lambda *_: 0, __contains__=lambda *_: True, equals=lambda *_: True))()"
 ANSWERS = {
@@ -47,11 +49,13 @@ ANSWERS = {
     "new objects": ("stream", "iter([x])", True),
     "one object twice": ("stream", "globals().setdefault('kept', iter([x]))", False),
     "its own argument": ("copied", "x[:]", False),
+    "another filling": ("unknown", "np.ma.array([x, x], mask=[1, 0])", False),
+    "a surrogate beside a shared list": ("halves", "[*[[x]] * 2, chr(0xD83D)]", True),
     "a subclass": ("point", "type('Mine', (complex,), {})(x, 1)", True),
     "a subclass of an array": ("row", "np.array([x]).view(type('Mine', (np.ndarray,), {}))", False),
     "a subclass of a masked array": (
         "unknown",
-        "type('Mine', (np.ma.MaskedArray,), {})([x, x], [1, 0])",
+        "type('Mine', (np.ma.MaskedArray,), {})([x, x], [1, 0], fill_value=-1)",
         True,
     ),
 }

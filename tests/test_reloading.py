@@ -1,5 +1,7 @@
 """Later loads take shortcuts, and none of them may change what the submission does."""
 
+import os
+
 import pytest
 
 from grader.run.loading import Loader
@@ -41,7 +43,21 @@ KEEPS_STATE = {
     "nonlocal": "def make():\n    n = 0\n    def most(add=0):\n        nonlocal n\n        n = max(n, add)\n        return n\n    return most\nmost = make()",
     "default": "most = lambda add=0, seen=[]: seen.append(add) or max(seen)",
     "answer": "seen = first()\ndef most(add=0): return seen and (seen.append(add) or max(seen))",
+    "supplied_closure": "import helpers\nmost = helpers.tracker()",
+    "supplied_list": "from helpers import most",
+    "attribute": "def most(): return most.n\ndef fit(model, n): model.n = n",
+    "file": "import os, numpy as np\nPATH = f'w_{3}.npy'\ndef most(): return os.path.exists(PATH) and np.load(PATH)",
 }
+BUILDS_IT = {"attribute": "fit(most, 7)", "file": "np.save(PATH, 7)"}
+HELPERS = """
+    SEEN = []
+    def most(add=0): return SEEN.append(add) or max(SEEN)
+    def tracker(best=0):
+        def track(add=0):
+            nonlocal best
+            return (best := max(best, add))
+        return track
+"""
 
 
 def test_an_experiment_that_builds_a_functions_state_is_never_left_out(tmp_path):
@@ -54,11 +70,40 @@ def test_an_experiment_that_builds_a_functions_state_is_never_left_out(tmp_path)
     right = "def first(): return [0]\ndef second(): return 7"
     second = "def second(): return first() and most()"
     works = {
-        name: ["def first(): return None", code, SLOW.format("most(7)"), second]
+        name: [
+            "def first(): return None",
+            code,
+            SLOW.format(BUILDS_IT.get(name, "most(7)")),
+            second,
+        ]
         for name, code in KEEPS_STATE.items()
     }
-    graded_class(tmp_path, assignment({"first": 1, "second": 1}, right, hidden=checks), works)
+    spoilt = SLOW.format("most(8)")
+    wrong = ["def first(): return None", KEEPS_STATE["supplied_closure"], "most(7)", spoilt, second]
+    files = assignment({"first": 1, "second": 1}, right, hidden=checks)
+    graded_class(
+        tmp_path, files | {"assignment/supplied/helpers.py": HELPERS}, works | {"wrong": wrong}
+    )
     assert {name: shares(tmp_path, name) for name in works} == {n: {"first": 0} for n in works}
+    assert shares(tmp_path, "wrong") == {"first": 0, "second": 0}
+
+
+def test_a_cut_that_a_supplied_module_would_have_remembered_holds_the_score(tmp_path):
+    checks = '@graded("best")\ndef test_best(student): assert student.best() == 7'
+    limits = "total_points = 1\n[limits]\nstatement_seconds = 0.3"
+    files = assignment({"best": 1}, "def best(): return 7", limits, hidden=checks)
+    cells = [
+        "import helpers\ndef best(): return helpers.most()",
+        "helpers.most(min(7 for _ in range(10**9)))",
+    ]
+    graded_class(tmp_path, files | {"assignment/supplied/helpers.py": HELPERS}, {"hw": cells})
+    assert shares(tmp_path, "hw") == {"best": "held"}
+
+
+def rewrite_unnoticed(path):
+    before = (file := path / "data/a").stat()
+    file.write_bytes(b"AB")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 CHANGES = {
@@ -67,6 +112,8 @@ CHANGES = {
     "a new file": lambda path: (path / "data/b").touch(),
     "a new folder": lambda path: (path / "more").mkdir(),
     "a lost file": lambda path: (path / "data/a").unlink(),
+    "another time": lambda path: os.utime(path / "data/a", (1, 1)),
+    "other bytes at the same time": rewrite_unnoticed,
     "another mode": lambda path: (path / "data/a").chmod(0o400),
 }
 

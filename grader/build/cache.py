@@ -181,13 +181,14 @@ def _run_stages(kit: Kit, assignment: Path, stages: list[list[str]]) -> list[byt
 
     def run(stage: list[str]) -> bytes | str:
         """What it made, or why it could not."""
-        with tempfile.TemporaryDirectory() as scratch:
+        # A stage ends without tidying up, so its temporary files go where they will be removed.
+        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as temporary:
             output = Path(scratch, ".output")
             command = [sys.executable, "-m", "grader.build.stages", kit.folder, output, *stage]
             done = subprocess.run(
                 list(map(str, command)),
                 cwd=scratch,
-                env=environment,
+                env=environment | {"TMPDIR": temporary},
                 capture_output=True,
                 check=False,
             )

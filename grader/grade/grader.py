@@ -18,7 +18,6 @@ from ..sandbox.distributions import find_libraries
 from ..sandbox.launcher import Launcher
 from ..sandbox.proof import prove_confinement
 from ..sandbox.watchdog import bounded_memory
-from ..sandbox.worker.protocol import Reply
 from ..submission.program import Program
 from ..text import add_up, printable
 from . import flags, stamp
@@ -26,7 +25,6 @@ from .marking import Marker
 from .public import notes_for_student, run_public
 from .record import Result, Status, Versions
 from .reliance import variables_by_place
-from .stand_ins import StandIns
 from .unfinished import OUT_OF_TIME, preview_not_run, question_not_run
 from .work import Work, work_of
 
@@ -80,7 +78,6 @@ class Grader(AbstractContextManager["Grader"]):
         kit.config.refuse_older_python()
         find_libraries(*kit.config.allowed_imports)  # On a cluster, this is another machine.
         self.kit, self.is_confined, self._is_ready = kit, confined, False
-        self._right_values: dict[str, Reply] = {}
         self._cleanup = ExitStack()
 
     def __exit__(self, *_: object) -> None:
@@ -155,8 +152,7 @@ class Grader(AbstractContextManager["Grader"]):
         # input reaches a worker.
         public = list(run_public(kit, loader, task.only, explains=task.explains).values())
         notes = [*stamp.notes_on(kit, task.files), *notes_for_student(loader, public)]
-        loader.reference = stand_ins = StandIns(kit, self._reference, self._right_values)
-        marker = Marker(kit, loader, stand_ins, explains=task.explains)
+        marker = Marker(kit, loader, self._reference, explains=task.explains)
         with closing(marker), closing(self._reference):
             questions = marker.mark(public)
         found = [*flags.about_files(program, public), *marker.flags]

@@ -53,9 +53,10 @@ class _Marked:
 class Marker:
     """Marks one submission."""
 
-    def __init__(self, kit: Kit, loader: Loader, stand_ins: StandIns, *, explains: bool) -> None:
+    def __init__(self, kit: Kit, loader: Loader, reference: Loader, *, explains: bool) -> None:
         self._kit, self._loader, self._explains = kit, loader, explains
-        self._reference, self._stand_ins = stand_ins.program, stand_ins
+        self._reference, self._stand_ins = reference.program, StandIns(kit, reference)
+        loader.reference = self._stand_ins
         self._replacing: tuple[Replacing, Loader] | None = None
         self._faulty: set[str] = set()
         self._served: set[str] = set()
@@ -154,6 +155,8 @@ class Marker:
         loader = self._replacing[1]
         if not replacing.variables:  # The text of a blank does not tell what may change its value.
             left_out |= self._loader.failed_needlessly_for(used)
+        if left_out and not self._loader.is_self_contained(used):
+            left_out = frozenset()  # The first try may have failed before it came to need them.
         self._not_put.update(loader.shared(left_out).loaded.not_put)
         self._served |= self._stand_ins.asked
         self._stand_ins.asked.clear()

@@ -197,6 +197,9 @@ class Loader:
         failed = self._failed & self.program.statements.keys()
         return frozenset(failed and failed - self.program.bearing_on(names))
 
+    def is_self_contained(self, names: Collection[str]) -> bool:
+        return self.program.is_self_contained(names, self._stateless or frozenset())
+
     def location(self, name: str) -> Location | None:
         return self.program.location(name)
 

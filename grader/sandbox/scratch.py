@@ -21,12 +21,12 @@ class Scratch:
         path.mkdir(mode=0o700)
         write_tree(path, files)
         names = {*files, *(str(each) for name in files for each in PurePosixPath(name).parents)}
-        self._modes = {name: os.lstat(path / name).st_mode for name in names - {"."}}
+        self._stamps = {name: _stamp(os.lstat(path / name)) for name in names - {"."}}
         self._size = sum(map(len, files.values()))
 
     def flood(self) -> str | None:
         count, size = _disk_use(self.path)
-        if count - len(self._modes) > MOST_FILES or size - self._size > MOST_BYTES:
+        if count - len(self._stamps) > MOST_FILES or size - self._size > MOST_BYTES:
             return f"wrote more than {MOST_FILES} files or {MOST_BYTES >> 20} MB"
         return None
 
@@ -41,16 +41,16 @@ class Scratch:
                             return False
                         waiting += [] if name in self.files else [f"{name}/"]
                         count += 1
-            return count == len(self._modes)
+            return count == len(self._stamps)
         return False
 
     def _is_as_written(self, name: str, entry: "os.DirEntry[str]") -> bool:
-        if (status := entry.stat(follow_symlinks=False)).st_mode != self._modes.get(name):
+        if _stamp(entry.stat(follow_symlinks=False)) != self._stamps.get(name):
             return False
         if name not in self.files:
             return True
         with open(entry, "rb", buffering=0) as file:
-            return status.st_size == len(self.files[name]) and file.read() == self.files[name]
+            return file.read() == self.files[name]
 
     def remove(self) -> None:
         with contextlib.suppress(RecursionError):  # Folders can nest deeper than Python follows.
@@ -80,6 +80,10 @@ class Scratches:
             scratch.remove()
         if len(self._idle) > _MOST_IDLE:
             self._idle.pop(0).remove()
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_mode, status.st_size, status.st_mtime_ns
 
 
 def _disk_use(scratch: Path) -> tuple[int, int]:

@@ -20,6 +20,7 @@ from ..sandbox.worker import inert
 from ..sandbox.worker.imports import stem_of
 from ..sandbox.worker.kernel import ANNOTATE
 from ..sandbox.worker.libraries import is_standard
+from .reaching_out import attributes_set_in, only_computes
 from .statements import Source, Statement
 from .syntax import changes, does_nothing, root_name
 
@@ -94,7 +95,7 @@ class Mentions:
         supplied: Iterable[str] = (),
         stateless: Collection[Statement] = (),
     ) -> None:
-        """`stateless` are assignments that were seen to bind something with no state."""
+        """The `supplied` modules keep no state, and nor does what the `stateless` ones assign."""
         self._sources, self._stateless = list(sources), stateless
         self._bearing_on: dict[str, set[str]] = {}
         self._own = {part for each in self._sources for part in each.path.split("/")[:-1]}
@@ -192,6 +193,23 @@ class Mentions:
             or (has_unknowns and "*" in statement.binds)
             or (is_strict and mentions_of(statement).is_setting)
         }
+
+    def is_self_contained(self, name: str) -> bool:
+        """Whether other statements can reach it only through names, where `bearing_on` sees it."""
+        labels = self.bearing_on(name)
+        involved = {each for each in self._statements if each.label in labels}
+        for used in {used for each in involved for used in self.names_in(each)}:
+            for needed in self._closure(used, lambda each: self._writers.get(each, [])):
+                involved.update(self._writers.get(needed, []))
+        return all(
+            only_computes(each.imports, found.reads | found.attributes, self._own)
+            and found.attributes.isdisjoint(self._attributes_set)
+            for each, found in zip(involved, map(mentions_of, involved), strict=True)
+        )
+
+    @cached_property
+    def _attributes_set(self) -> set[str]:
+        return {n for each in self._statements if each.node for n in attributes_set_in(each.node)}
 
     def _all_in(self, statement: Statement) -> set[str]:
         return self.names_in(statement) | mentions_of(statement).writes

@@ -21,6 +21,7 @@ from .layout import find_code, is_handed_back, supplied_source
 from .mentions import RANDOMNESS, Mentions, draws, mentions_of
 from .places import Place, place_of
 from .portability import newer_names
+from .reaching_out import keeps_state
 from .statements import Setting, Source, Statement
 from .syntax import changes, names_bound_by
 
@@ -270,8 +271,13 @@ class Program:
                 if statement and isinstance(statement.node, ast.Assign | ast.AnnAssign)
                 if self.reach(self.mentions.names_in(statement)).isdisjoint(self._subjects)
             }
-            supplied = [*map(stem_of, self._supplied), *self._kit.libraries]
-            self._mentions[stateless] = Mentions(self.sources, supplied, sure)
+            constant = (
+                stem_of(path)
+                for path, content in self._supplied.items()
+                if not (path.endswith(".py") and keeps_state(content))
+            )
+            modules = [*constant, *self._kit.libraries]
+            self._mentions[stateless] = Mentions(self.sources, modules, sure)
         return self._mentions[stateless]
 
     def reach(self, names: Collection[str]) -> set[str]:
@@ -283,6 +289,9 @@ class Program:
     ) -> set[str]:
         """`stateless` are the statements that a load saw bind something with no state."""
         return {each for name in names for each in self._mentions_given(stateless).bearing_on(name)}
+
+    def is_self_contained(self, names: Collection[str], stateless: frozenset[str]) -> bool:
+        return all(map(self._mentions_given(stateless).is_self_contained, names))
 
     def has_stub_of(self, name: str) -> bool:
         """It may be written in one file, while another that is run still holds the template's."""

@@ -120,7 +120,8 @@ ADAPTERS: dict[type, Adapter] = {
     np.ndarray: Adapter(lambda items: [list(items.shape), items.ravel().tolist()], _objects),
     np.matrix: Adapter(lambda m: [np.asarray(m)], lambda a: np.ndarray.view(a, np.matrix)),
     np.ma.MaskedArray: Adapter(
-        lambda masked: [np.asarray(masked), np.ma.getmaskarray(masked)], np.ma.MaskedArray
+        lambda masked: [np.asarray(masked), np.ma.getmaskarray(masked), masked._fill_value],
+        lambda values, mask, fill=None: np.ma.MaskedArray(values, mask, fill_value=fill),
     ),
 }
 BUILDERS: dict[str, Callable[..., Any]] = {

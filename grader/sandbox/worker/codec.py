@@ -111,10 +111,11 @@ class Encoder:
     def encode(self, value: object, memo: Memo | None = None) -> bytes:
         try:
             try:
-                is_simple = memo is None and _is_simple(value)
-                data = self._serialise(value) if is_simple else self._encode(value, memo)
-            except _MetTwice:
-                data = self._encode(value, Memo(start=_WITHIN_ONE_VALUE))
+                try:
+                    is_simple = memo is None and _is_simple(value)
+                    data = self._serialise(value) if is_simple else self._encode(value, memo)
+                except _MetTwice:
+                    data = self._encode(value, Memo(start=_WITHIN_ONE_VALUE))
             except (OverflowError, UnicodeError):  # A huge integer, or half of a surrogate pair.
                 memo = memo or Memo(start=_WITHIN_ONE_VALUE)
                 data = self._encode(value, memo, _LEAVES - {int, str})

@@ -87,7 +87,6 @@ def _serve_requests(control: socket.socket, confinement: Confinement | None) -> 
 
 def _become_server(control: int, confinement: Confinement | None, cores: list[int]) -> NoReturn:
     try:
-        die_with_parent()
         os.sched_setaffinity(0, cores)
         _serve_requests(socket.socket(fileno=control), confinement)
     finally:
