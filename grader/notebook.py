@@ -89,7 +89,10 @@ class _ThisKernel(LocalCaller):
 
     fresh = shared
 
-    def needless_for(self, names: Collection[str]) -> Labels:
+    def experiments_beside(self, names: Collection[str]) -> Labels:
+        return frozenset()
+
+    def needless_for(self, names: Collection[str], labels: Labels) -> Labels:
         return frozenset()
 
     def setbacks(self, names: Collection[str]) -> list[Setback]:

@@ -7,7 +7,7 @@ import pytest
 from grader.run.loading import Loader
 from grader.sandbox.scratch import Scratches
 
-from .support import assignment, graded_class, losses, notebook, shares, solution
+from .support import assignment, cli, graded_class, losses, notebook, shares, solution, write
 
 SLOW = """
 import time
@@ -45,10 +45,19 @@ KEEPS_STATE = {
     "answer": "seen = first()\ndef most(add=0): return seen and (seen.append(add) or max(seen))",
     "supplied_closure": "import helpers\nmost = helpers.tracker()",
     "supplied_list": "from helpers import most",
+    "computed_attribute": "class Config: k = 0\ndef most(): return Config.k",
+    "class_as_self": "class NB:\n    def fit(self, k): self.k = k\ndef most(): return NB.k",
+    "setting": "import numpy as np\ndef main(): np.seterr(under='raise')\ndef most():\n    try: return np.exp(-1000.0)\n    except FloatingPointError: return 7",
     "attribute": "def most(): return most.n\ndef fit(model, n): model.n = n",
     "file": "import os, numpy as np\nPATH = f'w_{3}.npy'\ndef most(): return os.path.exists(PATH) and np.load(PATH)",
 }
-BUILDS_IT = {"attribute": "fit(most, 7)", "file": "np.save(PATH, 7)"}
+BUILDS_IT = {
+    "computed_attribute": "setattr(Config, chr(107), 7)",
+    "class_as_self": "NB.fit(NB, 7)",
+    "setting": "main()",
+    "attribute": "fit(most, 7)",
+    "file": "np.save(PATH, 7)",
+}
 HELPERS = """
     SEEN = []
     def most(add=0): return SEEN.append(add) or max(SEEN)
@@ -78,6 +87,10 @@ def test_an_experiment_that_builds_a_functions_state_is_never_left_out(tmp_path)
         ]
         for name, code in KEEPS_STATE.items()
     }
+    works |= {  # The same, where the statement fails at once without a stand-in.
+        f"{name}_failing": [*cells[:2], f"len(first()), {BUILDS_IT.get(name, 'most(7)')}", second]
+        for name, cells in works.items()
+    }
     spoilt = SLOW.format("most(8)")
     wrong = ["def first(): return None", KEEPS_STATE["supplied_closure"], "most(7)", spoilt, second]
     files = assignment({"first": 1, "second": 1}, right, hidden=checks)
@@ -86,6 +99,35 @@ def test_an_experiment_that_builds_a_functions_state_is_never_left_out(tmp_path)
     )
     assert {name: shares(tmp_path, name) for name in works} == {n: {"first": 0} for n in works}
     assert shares(tmp_path, "wrong") == {"first": 0, "second": 0}
+
+
+FIRST_AND_SECOND = """
+    @graded("first")
+    def test_first(student): assert student.first() == 1
+    @graded("second")
+    def test_second(student): assert student.second() == 7
+"""
+
+
+def test_files_modules_and_cycles_that_names_do_not_show(tmp_path):
+    right = "def first(): return 1\ndef second(): return 7"
+    files = assignment({"first": 1, "second": 1}, right, hidden=FIRST_AND_SECOND)
+    spoilt = [
+        "import os, numpy as np\nPATH = f'w_{3}.npy'\ndef first(): return np.save(PATH, 0) or 1",
+        SLOW.format("np.save(PATH, 7)"),
+        "def second(): return int(np.load(PATH)) if os.path.exists(PATH) else 0",
+    ]
+    cycle = ["def first(): return 1\ndef second(): return (a := []).append(a) or a"]
+    graded_class(tmp_path, files, {"spoilt": spoilt, "cycle": cycle})
+    assert (shares(tmp_path, "spoilt"), shares(tmp_path, "cycle")) == ({}, {"second": "held"})
+
+    cells = "import model\ndef first(): return 0\nm = model", SLOW.format("m.fit()")
+    work = {
+        "alias/model.py": "W = []\ndef fit(): W.append(7)\ndef predict(): return W[0]",
+        "alias/hw.ipynb": notebook(*cells, "def second(): return first() and model.predict()"),
+    }
+    cli("grade", "alias", "--out", "out", cwd=write(tmp_path, work))
+    assert shares(tmp_path, "alias") == {"first": 0}
 
 
 def test_a_cut_that_a_supplied_module_would_have_remembered_holds_the_score(tmp_path):

@@ -133,7 +133,8 @@ def _investigate(
     if tier not in DIAGNOSED_TIERS or any(verdict.barred for verdict in failing):
         return Explanation()
     failures = [(verdict.check, verdict.failure) for verdict in failing if verdict.failure]
-    with closing(sessions.fresh(made.left_out)) as session, quiet_defaults():
+    left_out = made.left_out | sessions.experiments_beside(kit.names_used(question, visibility))
+    with closing(sessions.fresh(left_out)) as session, quiet_defaults():
         if (sampled := sample(kit, question, visibility, tier, session)) is None:
             return Explanation()
         pattern = diagnose(kit, question, visibility, tier, sampled)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..run.tries import Try
+from ..sandbox.worker.codec import TOO_DEEP
 from ..sandbox.worker.obstacles import STAND_IN
 from ..text import one_line
 from .record import Flag
@@ -35,6 +36,8 @@ def _doubts(made: Try) -> Iterator[Flag]:
             yield Flag("Stopped by the clock", f"{name} {message}.")
         elif raised and raised.kind == "unserved":
             yield Flag(UNSERVED, f"{name}: {message}.")
+        elif raised and raised.kind == "unsendable" and message == TOO_DEEP:
+            yield Flag("A result could not be checked", f"{name} gave a result, but {message}.")
         elif raised and raised.builtin in _NEEDS_THE_OUTSIDE:
             yield Flag("Needs something outside the submission", f"{name} raised {message}")
         elif (

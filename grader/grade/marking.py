@@ -153,10 +153,10 @@ class Marker:
             changed = self._loader.changed(**replacing.request(kit, program))
             self._replacing = replacing, changed
         loader = self._replacing[1]
-        if not replacing.variables:  # The text of a blank does not tell what may change its value.
-            left_out |= self._loader.failed_needlessly_for(used)
-        if left_out and not self._loader.is_self_contained(used):
-            left_out = frozenset()  # The first try may have failed before it came to need them.
+        # An experiment that failed at once might run for long with stand-ins. But the text of a
+        # blank does not tell what may change its value.
+        left_out |= frozenset() if replacing.variables else self._loader.failed
+        left_out = self._loader.needless_for(used, left_out)
         self._not_put.update(loader.shared(left_out).loaded.not_put)
         self._served |= self._stand_ins.asked
         self._stand_ins.asked.clear()

@@ -81,8 +81,11 @@ class Sessions(Protocol):
     def fresh(self, left_out: Labels) -> Session:
         """A new one, which the caller closes."""
 
-    def needless_for(self, names: Collection[str]) -> Labels:
+    def experiments_beside(self, names: Collection[str]) -> Labels:
         """The costly statements that seem to have no bearing on these names."""
+
+    def needless_for(self, names: Collection[str], labels: Labels) -> Labels:
+        """Those of the statements that surely have none, so that a score may do without them."""
 
     def location(self, name: str) -> Location | None: ...
 
@@ -162,7 +165,8 @@ class Loader:
         """Why each statement was cut off, by label."""
         self._seconds: dict[str, float] = {}
         self._bytes: dict[str, int] = {}
-        self._failed: set[str] = set()
+        self.failed: set[str] = set()
+        """The statements that have raised an exception."""
         self._stateless: Labels | None = None
 
     def changed(self, **request: Any) -> "Loader":
@@ -185,20 +189,15 @@ class Loader:
         if self._shared:
             self._shared[1].close()
 
-    def needless_for(self, names: Collection[str]) -> Labels:
+    def experiments_beside(self, names: Collection[str]) -> Labels:
         costly = {label for label, seconds in self._seconds.items() if seconds >= _SLOW_SECONDS}
         costly = ((costly | self._heavy()) & self.program.statements.keys()) - self.cut.keys()
         return frozenset(
             costly and costly - self.program.bearing_on(names, self._stateless or frozenset())
         )
 
-    def failed_needlessly_for(self, names: Collection[str]) -> Labels:
-        """Experiments that failed at once. With stand-ins, they might run for long."""
-        failed = self._failed & self.program.statements.keys()
-        return frozenset(failed and failed - self.program.bearing_on(names))
-
-    def is_self_contained(self, names: Collection[str]) -> bool:
-        return self.program.is_self_contained(names, self._stateless or frozenset())
+    def needless_for(self, names: Collection[str], labels: Labels) -> Labels:
+        return self.program.can_do_without(names, labels, self._stateless or frozenset())
 
     def location(self, name: str) -> Location | None:
         return self.program.location(name)
@@ -295,7 +294,7 @@ class Loader:
         progress.seconds[progress.label] = progress.running
         self._seconds |= progress.seconds
         self._bytes |= progress.bytes
-        self._failed |= loaded.errors.keys()
+        self.failed |= loaded.errors.keys()
         before = set(self.cut)
         for label, limit in loaded.cut.items():
             if label in progress.overran:

@@ -60,7 +60,10 @@ def make_try(
         verdicts = _verdicts(checks, timed_out, lambda check: judge_quickly(kit, check, session))
         if all(verdict.passed for verdict in verdicts):
             return Try(question, visibility, verdicts)
-        needless = left_out | sessions.needless_for(names)
+        experiments = sessions.experiments_beside(names)
+        is_crowded = any(v.raised and v.raised.builtin == "MemoryError" for v in verdicts)
+        needless = experiments if is_crowded else sessions.needless_for(names, experiments)
+        needless |= left_out
         # A batch goes on past a failure, so what follows it may meet what pytest's would not.
         has_overshot = any(verdict.overshot_at is not None for verdict in verdicts)
         if needless != left_out:
@@ -73,7 +76,7 @@ def make_try(
         else:
             is_sure = True
         if not is_sure:
-            if any(v.raised and v.raised.builtin == "MemoryError" for v in verdicts):
+            if is_crowded:
                 left_out = needless  # An experiment may be holding the memory.
             raise Undecided
     except Undecided:

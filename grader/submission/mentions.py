@@ -20,9 +20,9 @@ from ..sandbox.worker import inert
 from ..sandbox.worker.imports import stem_of
 from ..sandbox.worker.kernel import ANNOTATE
 from ..sandbox.worker.libraries import is_standard
-from .reaching_out import attributes_set_in, only_computes
+from .reaching_out import leaves_a_trace, only_computes
 from .statements import Source, Statement
-from .syntax import changes, does_nothing, root_name
+from .syntax import DEFINITIONS, changes, does_nothing, root_name
 
 # Code that mentions one of these can read or change anything.
 _ANYTHING = {"%run", "exec", "eval", "globals", "locals", "vars", "builtins", "__main__"}
@@ -77,13 +77,17 @@ def mentions_of(statement: Statement) -> Mentioned:
     found.reads |= {"file *"} if everything & _LISTS_FILES else set()
     found.is_setting = bool(everything & _SETTINGS)
     found.is_strict = found.is_setting and not {*strings} & {"ignore", "warn", "default"}
+    found.is_strict |= "setrecursionlimit" in everything
     return found
+
+
+def _words_in(statement: Statement) -> set[str]:
+    return mentions_of(statement).reads | mentions_of(statement).attributes
 
 
 def draws(statement: Statement) -> bool:
     """Whether it may take numbers from a global generator."""
-    found = mentions_of(statement)
-    return bool(_DRAWS & (found.reads | found.attributes))
+    return bool(_DRAWS & _words_in(statement))
 
 
 class Mentions:
@@ -113,7 +117,23 @@ class Mentions:
         """An attribute counts only where it may be taken from one of the submission's modules."""
         found = mentions_of(statement)
         has_module = found.reads & self._from_own_modules or statement.imports
-        return found.reads | (found.attributes if has_module else set())
+        return found.reads | (found.attributes if has_module or self._passes_modules else set())
+
+    @cached_property
+    def _passes_modules(self) -> bool:
+        """As in `for model in (bayes, logistic)`, after which any name may hold one."""
+        modules = {
+            name
+            for each in self._statements
+            for name in self._from_own_modules.intersection(each.binds)
+            if isinstance(each.node, ast.Import)
+        }
+        for statement in self._statements if modules else ():
+            nodes = list(ast.walk(statement.node)) if statement.node else []
+            owners = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+            if any(isinstance(n, ast.Name) and n.id in modules and n not in owners for n in nodes):
+                return True
+        return False
 
     def statements_behind(self, name: str) -> list[Statement]:
         """The definitions that a name ends up with, and those of the names that they mention."""
@@ -122,6 +142,11 @@ class Mentions:
 
     def reach(self, name: str) -> set[str]:
         return self._closure(name, self._last_binders)
+
+    def may_reach(self, names: Iterable[str]) -> set[str]:
+        """As `reach`, through every statement that writes a name, and not only the last."""
+        closures = (self._closure(name, lambda each: self._writers.get(each, [])) for name in names)
+        return set[str]().union(*closures)
 
     def reach_around(self, names: Iterable[str], barriers: Collection[str]) -> set[str]:
         """As `reach`, but not through the barriers. It includes RANDOMNESS where that is used."""
@@ -171,7 +196,7 @@ class Mentions:
         return self._bearing_on[name]
 
     def _find_bearing_on(self, name: str) -> set[str]:
-        needed = self._closure(name, lambda each: self._writers.get(each, []))
+        needed = self.may_reach([name])
         linked, waiting = needed & self._variables, list(needed & self._variables)
         found = {writer for each in needed for writer in self._writers.get(each, [])}
         seen: set[Statement] = set()
@@ -182,34 +207,52 @@ class Mentions:
                 linked |= fresh
         read = {name}.union(*(mentions_of(statement).reads for statement in found))
         has_unknowns = bool(read - self._writers.keys() - vars(builtins).keys() - {ANNOTATE})
-        is_strict = any(mentions_of(statement).is_strict for statement in self._statements)
         return {
             statement.label
             for statement in self._statements
             if statement in found
             or statement in seen
             or needed & _ANYTHING
-            or self._all_in(statement) & _ANYTHING
+            or statement in self._reaching_anything
             or (has_unknowns and "*" in statement.binds)
-            or (is_strict and mentions_of(statement).is_setting)
         }
 
-    def is_self_contained(self, name: str) -> bool:
-        """Whether other statements can reach it only through names, where `bearing_on` sees it."""
+    def can_do_without(self, name: str, statements: Collection[Statement]) -> set[Statement]:
+        """Those that surely have no bearing on it: none at all, unless only names can carry any."""
         labels = self.bearing_on(name)
         involved = {each for each in self._statements if each.label in labels}
-        for used in {used for each in involved for used in self.names_in(each)}:
-            for needed in self._closure(used, lambda each: self._writers.get(each, [])):
-                involved.update(self._writers.get(needed, []))
-        return all(
-            only_computes(each.imports, found.reads | found.attributes, self._own)
-            and found.attributes.isdisjoint(self._attributes_set)
-            for each, found in zip(involved, map(mentions_of, involved), strict=True)
+        for used in self.may_reach({used for each in involved for used in self.names_in(each)}):
+            involved.update(self._writers.get(used, []))
+        # One such as `np.seterr(all="ignore")` does the same, whichever others are left out.
+        is_plain = all(
+            isinstance(each.node, ast.Expr | ast.Assign)
+            and each not in statements
+            and self._variables.isdisjoint(self._all_in(each))
+            and not any(isinstance(node, ast.Lambda) for node in ast.walk(each.node))
+            for each in self._leaving_traces
         )
+        if is_plain and all(only_computes(s.imports, _words_in(s), self._own) for s in involved):
+            return {each for each in statements if each.label not in labels}
+        return set()
 
     @cached_property
-    def _attributes_set(self) -> set[str]:
-        return {n for each in self._statements if each.node for n in attributes_set_in(each.node)}
+    def _leaving_traces(self) -> list[Statement]:
+        return [s for s in self._statements if s.node and leaves_a_trace(s.node, _words_in(s))]
+
+    @cached_property
+    def _reaching_anything(self) -> set[Statement]:
+        """Those that can change any name, or any call, themselves or through a function."""
+        is_strict = any(mentions_of(statement).is_strict for statement in self._statements)
+        found = {
+            each
+            for each in self._statements
+            if "setattr" in mentions_of(each).reads or (is_strict and mentions_of(each).is_setting)
+        }
+        for statement in (waiting := list(found)):
+            for name in statement.binds if isinstance(statement.node, DEFINITIONS) else ():
+                waiting += self._users[name] - found
+                found |= self._users[name]
+        return found | {each for each in self._statements if self._all_in(each) & _ANYTHING}
 
     def _all_in(self, statement: Statement) -> set[str]:
         return self.names_in(statement) | mentions_of(statement).writes

@@ -265,11 +265,12 @@ class Program:
     def _mentions_given(self, stateless: frozenset[str]) -> Mentions:
         if stateless not in self._mentions:
             # What rests on a question may be of another type once a stand-in has answered it.
+            plain = self.mentions if stateless else None
             sure = {
-                statement
-                for statement in map(self.statements.get, stateless)
-                if statement and isinstance(statement.node, ast.Assign | ast.AnnAssign)
-                if self.reach(self.mentions.names_in(statement)).isdisjoint(self._subjects)
+                each
+                for each in map(self.statements.get, stateless)
+                if plain and each and isinstance(each.node, ast.Assign | ast.AnnAssign)
+                if plain.may_reach(plain.names_in(each)).isdisjoint(self._subjects)
             }
             constant = (
                 stem_of(path)
@@ -290,8 +291,13 @@ class Program:
         """`stateless` are the statements that a load saw bind something with no state."""
         return {each for name in names for each in self._mentions_given(stateless).bearing_on(name)}
 
-    def is_self_contained(self, names: Collection[str], stateless: frozenset[str]) -> bool:
-        return all(map(self._mentions_given(stateless).is_self_contained, names))
+    def can_do_without(
+        self, names: Collection[str], labels: Collection[str], stateless: frozenset[str]
+    ) -> frozenset[str]:
+        statements = {self.statements[label] for label in labels if label in self.statements}
+        for name in names if statements else ():
+            statements = self._mentions_given(stateless).can_do_without(name, statements)
+        return frozenset(each.label for each in statements)
 
     def has_stub_of(self, name: str) -> bool:
         """It may be written in one file, while another that is run still holds the template's."""

@@ -15,9 +15,13 @@ _COMPUTING = inert.LIBRARIES | {
 }
 _LOOKS_AROUND = re.compile(
     r"open|load|read|file|path|from(txt|regex)|memmap|datasource|rand|rvs"
-    r"|(get|has)attr|attrgetter|__dict__|get_?(err|print|ipython)",
+    r"|(get|has)attr|attrgetter|__subclasses__|get_?(err|print|ipython)",
     re.IGNORECASE,
 )
+_SETS = {
+    *"setattr delattr __setattr__ __dict__ seterr seterrcall set_printoptions".split(),
+    *"setrecursionlimit filterwarnings simplefilter resetwarnings".split(),
+}
 _CONTAINERS = {"list", "dict", "set", "Counter", "defaultdict", "deque", "OrderedDict"}
 
 
@@ -28,16 +32,10 @@ def only_computes(imports: Collection[str], names: Iterable[str], own: Collectio
     return is_known and not any(map(_LOOKS_AROUND.search, (*imports, *names)))
 
 
-def attributes_set_in(statement: ast.AST) -> set[str]:
-    """On anything but `self`. So a function that is passed around can come to hold state."""
-    found = set()
-    for node in ast.walk(statement):
-        match node:
-            case ast.Attribute(owner, name, ast.Store()) if getattr(owner, "id", "") != "self":
-                found.add(name)
-            case ast.Call(ast.Name("setattr"), [_, ast.Constant(str(name)), _]):
-                found.add(name)
-    return found
+def leaves_a_trace(statement: ast.AST, names: Collection[str]) -> bool:
+    """Whether it can change a setting, or an attribute of what looks constant, such as a class."""
+    stored = (getattr(n, "ctx", None) for n in ast.walk(statement) if isinstance(n, ast.Attribute))
+    return not _SETS.isdisjoint(names) or any(not isinstance(each, ast.Load) for each in stored)
 
 
 @lru_cache(256)

@@ -149,7 +149,15 @@ def disagreements(folder, count, seed, python, grammar):
             for question in stored(course / "out", path.stem)["questions"]
             for each in question["checks"]
         }
+        # A result that contains itself cannot cross. That gives no grade, as its score is held.
+        undecided = {
+            f"{path.stem} {each['name']}"
+            for path in paths
+            for question in stored(course / "out", path.stem)["questions"]
+            for each in question["checks"]
+            if question.get("held") and "or contains itself" in each["message"]
+        }
         assert len(expected) == submissions * QUESTIONS * CHECKS * 2
         for key, passed in expected.items():
-            if got.get(key) != passed:
+            if got.get(key) != passed and key not in undecided:
                 yield f"{course}: {key}: pytest says {passed}, and the grader {got.get(key)}"

@@ -87,7 +87,7 @@ MISSES = [
     "np.asarray(r, object)", "np.asfortranarray(r)", "np.broadcast_to(r, np.shape(r))", "np.matrix(r)", "list(r)", "tuple(r)", "set(r)",
     "frozenset(r)", "deque(r)", "iter(r)", "(v for v in r)", "[np.float64(v) for v in r]", "[int(v) for v in r]", "[bool(v) for v in r]",
     "dict(r)", "OrderedDict(r)", "Counter(r)", "defaultdict(lambda: 0, r)", "defaultdict(list, r)", "r.keys()", "Fraction(r)", "Decimal(r)",
-    "np.str_(r)", "np.bool_(r)", "None", "x",
+    "np.str_(str(r).split(' at 0x')[0])", "np.bool_(r)", "None", "x",
     # Given an array, ndarray's own constructor would return memory that nothing has set.
     "r.view(type('Mine', (np.ndarray,), {})) if type(r) is np.ndarray else type('Mine', (type(r),), {})(r)", "r + 1", "r[::-1]",
     "[r[0]] * len(r)", "x[:]", "memo.setdefault(repr(x), r)", "reused(memo, r)", "reused(memo, r)", "UserList(r)",

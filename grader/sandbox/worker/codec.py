@@ -23,6 +23,7 @@ from .libraries import Role
 from .memo import Memo, address, is_changeable
 
 LARGEST_VALUE = 8 * 2**20
+TOO_DEEP = "it is nested too deeply, or contains itself"
 # What a value may come to once each part that occurs twice, and each range, is written out.
 _LARGEST_EXPANSION = 8 * LARGEST_VALUE
 # Objects are numbered from here on where the numbers mean nothing outside one value.
@@ -120,7 +121,7 @@ class Encoder:
                 memo = memo or Memo(start=_WITHIN_ONE_VALUE)
                 data = self._encode(value, memo, _LEAVES - {int, str})
         except RecursionError:
-            raise Unsendable("it is nested too deeply, or contains itself") from None
+            raise Unsendable(TOO_DEEP) from None
         except (OverflowError, UnicodeError) as error:
             raise Unsendable(str(error)) from None
         if len(data) > LARGEST_VALUE:
