@@ -10,7 +10,8 @@ from enum import IntEnum
 from ..errors import Rejected
 from ..sandbox.worker.imports import stem_of
 from ..text import listed
-from .mentions import Mentions, mentions_of
+from .mentioned import mentions_of
+from .mentions import Mentions
 from .statements import Source, Statement
 from .syntax import DEFINITIONS
 

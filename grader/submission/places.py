@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .mentions import mentions_of
+from .mentioned import mentions_of
 from .statements import Source, Statement
 from .syntax import DEFINITIONS, changes
 

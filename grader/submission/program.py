@@ -18,7 +18,8 @@ from ..sandbox.worker.imports import stem_of
 from ..text import one_line
 from .homes import find_homes
 from .layout import find_code, is_handed_back, supplied_source
-from .mentions import RANDOMNESS, Mentions, draws, mentions_of
+from .mentioned import draws, mentions_of
+from .mentions import RANDOMNESS, Mentions
 from .places import Place, place_of
 from .portability import newer_names
 from .reaching_out import keeps_state
