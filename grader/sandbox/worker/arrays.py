@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 LONGEST_AXIS = 8 * 2**20
-_WORTH_NARROWING = 10_000
+WORTH_NARROWING = 10_000
 # Dtypes whose bytes are all data: no pointers, and no fields that could hide one.
 _PLAIN_DTYPE = re.compile(r"[<>|](?:[biufcSU][1-9]\d{0,6}|[Mm]8(?:\[\w{1,8}\])?)")
 
@@ -23,11 +23,7 @@ def as_bytes(values: np.ndarray) -> bytes | None:
 
 def narrowed(values: np.ndarray) -> np.ndarray | None:
     """A large array of counts or pixels, in one byte an entry. None if a bit would be lost."""
-    if (
-        values.dtype != np.float64
-        or values.size < _WORTH_NARROWING
-        or not values.flat[0].is_integer()
-    ):
+    if values.dtype != np.float64 or not values.flat[0].is_integer():
         return None
     with np.errstate(invalid="ignore"):
         small = values.astype(np.uint8, "A")
@@ -45,7 +41,9 @@ def widened(small: np.ndarray) -> np.ndarray:
 
 def from_bytes(data: memoryview) -> np.ndarray:
     start = 1 + data[0]
-    dtype, shape, order, is_writeable = _layout(data[1:start].tobytes())
+    dtype, shape, order, is_writeable, is_usual = _layout(data[1:start].tobytes())
+    if is_usual:
+        return np.ndarray(shape, dtype, data, start).copy()
     values = np.ndarray(shape, dtype, data, start, None, order).copy(order)
     if dtype.kind == "U" and values.size:  # Refuses code points that Python's strings cannot hold.
         values.tobytes().decode(
@@ -67,14 +65,15 @@ def _header(
 
 
 @lru_cache(4096)
-def _layout(description: bytes) -> tuple[np.dtype, tuple[int, ...], Any, bool]:
+def _layout(description: bytes) -> tuple[np.dtype, tuple[int, ...], Any, bool, bool]:
     name, shape, is_by_column, is_writeable = msgspec.msgpack.decode(
         description, type=tuple[str, tuple[int, ...], bool, bool]
     )
     if not _PLAIN_DTYPE.fullmatch(name):
         raise ValueError("not a plain array")
     refuse_huge(shape)
-    return np.dtype(name), shape, "F" if is_by_column else "C", is_writeable
+    is_usual = is_writeable and not is_by_column and "U" not in name
+    return np.dtype(name), shape, "F" if is_by_column else "C", is_writeable, is_usual
 
 
 def refuse_huge(shape: tuple[int, ...]) -> None:

@@ -231,7 +231,7 @@ class Encoder:
             return Ext(_NUMBER, _NUMBER_CODES[kind] + bytes(value.data))
         if value.nbytes > LARGEST_VALUE:
             raise _too_large(value.nbytes)
-        small = arrays.narrowed(value)
+        small = arrays.narrowed(value) if value.size >= arrays.WORTH_NARROWING else None
         if data := arrays.as_bytes(value if small is None else small):
             return Ext(_ARRAY if small is None else _NARROW, data)
         return self._built("ndarray", ADAPTERS[kind].parts(value), _LEAVES - {int})

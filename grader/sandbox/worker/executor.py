@@ -140,11 +140,14 @@ class Executor:
     def _is_reused(self, value: Any, given: list[Any]) -> bool:
         owners, found = [], False
         for part in value[:_RECENT_RESULTS] if type(value) is tuple else (value,):
-            if is_changeable(kind := type(part)):
-                owner = part if kind is not np.ndarray or part.base is None else part.base
-                owners.append(owner)
-                for other in (*given, *self._recent):
-                    if other is owner:
+            if (kind := type(part)) is np.ndarray:
+                part = part if part.base is None else part.base
+            elif not is_changeable(kind):
+                continue
+            owners.append(part)
+            for others in given, self._recent:
+                for other in others:
+                    if other is part:
                         found = True
         self._recent += owners
         return found

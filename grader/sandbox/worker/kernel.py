@@ -33,6 +33,7 @@ from .executor import Executor
 from .imports import Finder, package_of, stem_of
 from .libraries import finding
 from .magics import Shell
+from .memo import address
 from .names import ABSENT, Names, Namespace
 from .obstacles import Obstacles
 from .output import Output, describe
@@ -295,8 +296,9 @@ class Kernel:
 
     def _note_origins(self, statement: Statement, names: Namespace) -> None:
         for name in names.keys() & self._load.homes.keys():
-            # The object is kept, so that no other can take its id.
-            self._made_by.setdefault((name, id(names[name])), (names[name], statement.label))
+            # The object is kept, so that no other can take its address.
+            if (key := (name, address(names[name]))) not in self._made_by:
+                self._made_by[key] = names[name], statement.label
         if len(statement.binds) == 1:
             found, value = self._report.is_stateless, names.get(statement.binds[0], ABSENT)
             found[statement.label] = found.get(statement.label, True) and is_stateless(value, set())
@@ -320,7 +322,7 @@ class Kernel:
         holding = [vars(each) for each in modules if name in vars(each)]
         self.names.homes[name] = next(iter(holding), vars(modules[0]))
         value = self.names.get(name)
-        if made := self._made_by.get((name, id(value))):
+        if made := self._made_by.get((name, address(value))):
             self._report.origins[name] = made[1]
         if not callable(value):
             self._report.not_callable[name] = "" if value is ABSENT else type(value).__name__
