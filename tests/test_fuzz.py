@@ -56,6 +56,20 @@ def test_values_survive_the_journey(value):
 
 
 @seeded
+@given(st.lists(st.sampled_from([np.float64(0.5)] * 4 + [np.int8(3), 0.5, 2**70, "a", None])))
+def test_features_of_mixed_types_keep_their_types_and_order(numbers):
+    features = {str(position): each for position, each in enumerate(numbers)}
+    assert repr(codec.decode(codec.encode(features))) == repr(features)
+
+
+@pytest.mark.parametrize("container", [list, tuple])
+@pytest.mark.parametrize("part", [np.ones(2), ["a"]])
+def test_a_part_that_occurs_twice_is_still_one_object(container, part):
+    first, second, third = codec.decode(codec.encode(container([part, part.copy(), part])))
+    assert first is third is not second
+
+
+@seeded
 @given(damaged(values.map(codec.encode), st.binary(max_size=3)) | st.binary())
 def test_a_damaged_value_is_refused_or_plain(data):
     with contextlib.suppress(codec.Unsendable):

@@ -15,6 +15,7 @@ import numpy as np
 from . import arrays
 
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
+MOST_OUTSIDE_A_COLUMN = 8
 # A subclass of one of these arrives as a bare subclass of the same name.
 BASES = frozenset[type](
     {int, float, complex, Fraction, Decimal, str, bytes, bytearray}
@@ -51,6 +52,16 @@ def _range(*bounds: int) -> range:
 def _default_dict(factory: Any, items: dict[Any, Any]) -> Any:
     made = _FACTORIES[factory] if isinstance(factory, str) else factory
     return defaultdict(made if callable(made) else None, items)
+
+
+def _dict(keys: Any, column: Any, *others: Any) -> dict[Any, Any]:
+    """`others` are the values that did not fit the column, each after its position."""
+    if len(others) > MOST_OUTSIDE_A_COLUMN:
+        raise ValueError("too many values outside the column")
+    values = list(column)
+    for position, value in others:
+        values.insert(position, value)
+    return dict(zip(keys, values, strict=True))
 
 
 def _factory_of(values: Any) -> Any:
@@ -131,7 +142,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "subclass": _subclassed,
     "list": list,
     "tuple": tuple,
-    "dict": lambda *columns: dict(zip(*columns, strict=True)),
+    "dict": _dict,
 }
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from msgspec.msgpack import Ext
 
 from . import arrays, libraries
-from .adapters import ADAPTERS, BASES, BUILDERS, converted
+from .adapters import ADAPTERS, BASES, BUILDERS, MOST_OUTSIDE_A_COLUMN, converted
 from .handle import Copy, Handle
 from .libraries import Role
 from .memo import Memo, address, is_changeable
@@ -41,6 +41,7 @@ _FLOAT_CODE, _FLOAT = _NUMBER_CODES[np.float64][0], struct.Struct("=Bd")
 _PACKED = frozenset[type]([*_NUMBER_CODES, np.str_])
 # A container of these alone is left to msgspec, which is far quicker to walk it.
 _LEAVES = frozenset[type]([*_PLAIN, int])
+_FEW, _ARRAYS_AND_LEAVES = 8, _LEAVES | {np.ndarray, np.float64}
 
 
 Keeper = Callable[[Any], Handle | Copy]
@@ -70,19 +71,25 @@ def _is_simple(value: Any) -> bool:
     if kind is list:
         if len(value) == 1:  # The arguments of many calls.
             return _is_simple(value[0])
-        if _LEAVES.issuperset(map(type, value)):
-            return True
-        # Rows, such as documents of words, of which none occurs twice.
-        return (
-            {*map(type, value)} == {list}
-            and len({*map(address, value)}) == len(value)
-            and _LEAVES.issuperset(map(type, chain.from_iterable(value)))
-        )
+        return _LEAVES.issuperset(map(type, value)) or _has_simple_parts(value)
     if kind is dict:
         return _LEAVES.issuperset(map(type, value.values())) and _LEAVES.issuperset(
             map(type, value)
         )
     return kind in _LEAVES or kind is np.float64
+
+
+def _has_simple_parts(items: Any) -> bool:
+    """A few arrays and numbers, or rows such as documents of words, of which none occurs twice."""
+    if (kinds := {*map(type, items)}) == {list}:
+        parts = items
+        is_plain = _LEAVES.issuperset(map(type, chain.from_iterable(items)))
+    elif len(items) <= _FEW and kinds <= _ARRAYS_AND_LEAVES:
+        parts = [each for each in items if type(each) is np.ndarray]
+        is_plain = not any(each.dtype.hasobject for each in parts)
+    else:
+        return False
+    return is_plain and len({*map(address, parts)}) == len(parts)
 
 
 class _MetTwice(Exception):
@@ -129,6 +136,8 @@ class Encoder:
         return data
 
     def _encode(self, value: object, memo: Memo | None, leaves: frozenset[type] = _LEAVES) -> bytes:
+        if memo is None and type(value) is tuple and _has_simple_parts(value):
+            return self._serialise(Ext(_TUPLE, self._serialise(value)))
         self._memo, self._met, self._unfinished = memo, {}, set()
         try:
             return self._serialise(self._flatten(value, leaves))
@@ -177,7 +186,7 @@ class Encoder:
                 columns = [_column(list(value)), _column([*value.values()])]
                 return self._built("dict", columns, leaves)
             if kinds - leaves <= _NUMBER_CODES.keys() and leaves.issuperset(map(type, value)):
-                return value
+                return value if kinds <= leaves else self._mostly_a_column(value, kinds - leaves)
             return {_key(flatten(k, leaves)): flatten(item, leaves) for k, item in value.items()}
         if (kind is int and value.bit_length() < 64) or (kind is str and value.isascii()):
             return value
@@ -210,6 +219,15 @@ class Encoder:
             plain = str.__str__(value) if base is str else converted(value, base)
             return self._built("subclass", [kind.__name__, plain], leaves)
         return flatten(_nearest(value, self._keep), leaves)
+
+    def _mostly_a_column(self, items: dict[Any, Any], numpy_kinds: set[type]) -> Any:
+        """Such as features of which a few are Python's numbers, and the rest NumPy's."""
+        kind, values = min(numpy_kinds, key=_NUMBER_CODES.__getitem__), items.values()
+        others = [pair for pair in enumerate(values) if type(pair[1]) is not kind]
+        if len(others) > min(MOST_OUTSIDE_A_COLUMN, len(items) // 2):
+            return items
+        column: Any = np.fromiter([each for each in values if type(each) is kind], kind)
+        return Ext(_BUILT, self._serialise(["dict", list(items), column, *others]))
 
     def _needs_its_methods(self, kind: type) -> bool:
         """A library's table may call itself a mapping, and yet be far more than a dict."""
