@@ -98,8 +98,7 @@ class Answering:
 
 def _as(dtype: str, value: Any) -> Any:
     """The student's own function may take a list, or whole floats, where checks pass an array."""
-    if type(value) is np.ndarray and value.dtype == dtype:
-        return value
-    given = np.asarray(value)
+    if (given := np.asarray(value)).dtype == dtype:
+        return given
     converted = given.astype(dtype)
     return converted if np.array_equal(converted, given, equal_nan=True) else given
