@@ -164,15 +164,21 @@ def compare(kit, folder, options):
     against_peers(kit, ASSIGNMENT, folder, paths, options, upload)
 
 
+def example_course(folder, example, size, seed):
+    shutil.rmtree(course := folder / example / "course", ignore_errors=True)
+    cli("init", course, "--example", example)
+    kit = open_kit(assignment := course / "assignment")
+    return (
+        kit,
+        assignment,
+        make_class(course.parent / "class", example_class(kit, assignment, size, seed)),
+    )
+
+
 def libraries(_, folder, options):
     for example in ("pandas", "pytorch"):
-        shutil.rmtree(course := folder / example / "course", ignore_errors=True)
-        cli("init", course, "--example", example)
-        kit = open_kit(assignment := course / "assignment")
-        paths = make_class(
-            course.parent / "class", example_class(kit, assignment, 100, options.seed)
-        )
-        against_peers(kit, assignment, course.parent, paths, options)
+        kit, assignment, paths = example_course(folder, example, 100, options.seed)
+        against_peers(kit, assignment, folder / example, paths, options)
 
 
 def notebooks(kit, folder, options):
@@ -199,6 +205,8 @@ def shares(kit, folder, options):
     print_shares(
         kit, make_class(folder / "class", synthetic_class(kit, options.sample, options.seed))
     )
+    kit, _, paths = example_course(folder, "pandas", options.sample, options.seed)
+    print_shares(kit, paths)
 
 
 def scale(kit, folder, options):

@@ -19,7 +19,7 @@ from grader.run import tries
 from grader.run.in_process import loaded_here
 from grader.run.loading import Loader
 from grader.sandbox.connection import Connection
-from grader.sandbox.worker import codec
+from grader.sandbox.worker import codec, libraries
 from grader.submission.files import read_submission
 from grader.submission.program import Program
 from grader.tuning import tune_this_process
@@ -33,7 +33,14 @@ STEPS = {
     "second tries": [(marking.Marker, "_second_try")],
     "hints and shrinking": [(marking, "explain"), (public, "explain")],
 }
-kit_in = cache(Kit)
+
+
+@cache
+def kit_in(folder):
+    """With its libraries imported, as a load cannot import Precept's support for them."""
+    (kit := Kit(folder)).module("assignment")
+    libraries.in_use()
+    return kit
 
 
 def floor_seconds(folder, path):
