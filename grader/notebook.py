@@ -1,6 +1,7 @@
 """`check("softmax")` and `summary()`, for the answers that a notebook holds right now."""
 
 import ast
+import contextlib
 import io
 import json
 import sys
@@ -56,7 +57,7 @@ class _ThisKernel(LocalCaller):
             return Location("", line) if frame.f_globals is namespace else None
 
         super().__init__(Names([namespace]), kit.classes, locate, is_timed=True)
-        self.is_used = True
+        self.is_used, self.is_untouched = True, False
         self._namespace, self._barred = namespace, set(kit.config.barred_imports)
         history = namespace.get("_ih", [])[-_MOST_CELLS:]
         cells = [{"cell_type": "code", "source": text} for text in ["pass", *history]]
@@ -88,6 +89,9 @@ class _ThisKernel(LocalCaller):
         return self
 
     fresh = shared
+
+    def for_reading(self, left_out: Labels) -> contextlib.AbstractContextManager["_ThisKernel"]:
+        return contextlib.closing(self)
 
     def experiments_beside(self, names: Collection[str]) -> Labels:
         return frozenset()

@@ -4,10 +4,22 @@ import os
 
 import pytest
 
+from grader.build.cache import open_kit
+from grader.grade.grader import Grader, Task
 from grader.run.loading import Loader
 from grader.sandbox.scratch import Scratches
 
-from .support import assignment, cli, graded_class, losses, notebook, shares, solution, write
+from .support import (
+    as_files,
+    assignment,
+    cli,
+    graded_class,
+    losses,
+    notebook,
+    shares,
+    solution,
+    write,
+)
 
 SLOW = """
 import time
@@ -176,3 +188,35 @@ def test_what_a_load_writes_over_is_back_for_the_next(grade):
     spoils = "SCALE = int(open('scale').read())\nwith open('scale', 'w') as f: f.write('2')"
     code = f"import numpy as np\n{spoils}\ndef sigmoid(z): return 0.5 + np.tanh(SCALE * z / 2) / 2"
     assert not losses(grade({"hw.py": code, "scale": "1"}, "sigmoid"))
+
+
+def test_reading_variables_needs_no_new_load_unless_that_runs_the_students_code(
+    tmp_path, monkeypatch
+):
+    checks = """
+        @graded("first", values=True)
+        def test_first(student): assert_close(student.first, {"a": 1})
+        @graded("second", values=True)
+        def test_second(student): assert_close(student.second, [7])
+    """
+    right = '# BEGIN SOLUTION\nfirst = {"a": 1}\n# END SOLUTION\n# BEGIN SOLUTION\nsecond = [7]\n# END SOLUTION'
+    kit = open_kit(
+        write(tmp_path, assignment({"first": 1, "second": 1}, right, hidden=checks)) / "assignment"
+    )
+    spoils = """
+        from collections import UserDict
+        class Counts(UserDict):
+            def items(self): return second.append(0) or self.data.items()
+        first = Counts(a=1)
+        second = [7]
+    """
+    loads, load = [], Loader.fresh
+    monkeypatch.setattr(Loader, "fresh", lambda *given: loads.append(1) or load(*given))
+    with Grader(kit) as grader:
+
+        def lost(code):
+            return losses(grader.grade(Task("hw", as_files({"hw/hw.py": code}))).result)
+
+        assert lost("first = {'a': 1}\nsecond = [8]") == {"second": 0}
+        assert len(loads) == 2
+        assert lost(spoils) == {}

@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -56,6 +57,10 @@ class Session(Protocol):
     """Some checks have run in it."""
 
     @property
+    def is_untouched(self) -> bool:
+        """They have only read its variables, so it is as good as a fresh one."""
+
+    @property
     def obstacles(self) -> list[str]:
         """What its calls have wanted, and a kernel would have given them."""
 
@@ -80,6 +85,9 @@ class Sessions(Protocol):
 
     def fresh(self, left_out: Labels) -> Session:
         """A new one, which the caller closes."""
+
+    def for_reading(self, left_out: Labels) -> AbstractContextManager[Session]:
+        """One that is as good as new, for calls that will probably only read variables."""
 
     def experiments_beside(self, names: Collection[str]) -> Labels:
         """The costly statements that seem to have no bearing on these names."""
@@ -107,6 +115,10 @@ class WorkerSession:
         self.obstacles, self.allow, self.close = worker.obstacles, worker.allow, worker.close
         self.failure: str | None = None
         """Why the submission could not be loaded at all."""
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.worker.is_alive and self.worker.is_untouched
 
     def absence(self, name: str) -> Absence | None:
         if self.failure:
@@ -184,6 +196,16 @@ class Loader:
             self.close()
             self._shared = left_out, self.fresh(left_out)
         return self._shared[1]
+
+    @contextmanager
+    def for_reading(self, left_out: Labels) -> Iterator[WorkerSession]:
+        shared = self._shared[1] if self._shared and self._shared[1].is_untouched else None
+        session = shared or self.fresh(left_out)
+        try:
+            yield session
+        finally:
+            if not (shared and shared.is_untouched):  # Then a later question gets a new load.
+                session.close()
 
     def close(self) -> None:
         if self._shared:

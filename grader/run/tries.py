@@ -43,8 +43,8 @@ def make_try(
     """`timed_out` holds the tiers that have already hung once, and are not waited for again.
 
     The checks run in batches, in the session that all questions share. A pass there stands, and
-    so does a failure that no other question came before, or that a fresh load repeats. Otherwise
-    they run afresh, one call at a time.
+    so does a failure that only readings of variables came before, or that a fresh load repeats.
+    Otherwise they run afresh, one call at a time.
     """
     checks, session = kit.checks(visibility, question), sessions.shared(left_out)
     names = kit.names_used(question, visibility)
@@ -54,7 +54,8 @@ def make_try(
         return Try(question, visibility, verdicts, absence, session.setbacks(names))
     if not checks:
         return Try(question, visibility, [])
-    obstacles, was_used, session.is_used = session.obstacles, session.is_used, True
+    was_used, session.is_used = session.is_used and not session.is_untouched, True
+    obstacles = session.obstacles
     obstacles.clear()
     try:
         verdicts = _verdicts(checks, timed_out, lambda check: judge_quickly(kit, check, session))
@@ -66,7 +67,9 @@ def make_try(
         needless |= left_out
         # A batch goes on past a failure, so what follows it may meet what pytest's would not.
         has_overshot = any(verdict.overshot_at is not None for verdict in verdicts)
-        if needless != left_out:
+        if session.is_untouched and not is_crowded:
+            is_sure, needless = True, left_out
+        elif needless != left_out:
             with closing(sessions.fresh(needless)) as other:
                 is_sure = _is_repeated(kit, verdicts, other)
         elif was_used or has_overshot:

@@ -50,7 +50,7 @@ class Connection:
         self._callbacks: Answerer | None = None
         self._buffer, self._looked = bytearray(), time.monotonic()
         self._cpu_seconds = process.cpu_seconds_at_start()
-        self.is_alive = True
+        self.is_alive = self.is_untouched = True
         self.asleep = 0.0
         """Seconds that it slept while it was waited for."""
         self.obstacles: list[str] = []
@@ -119,6 +119,7 @@ class Connection:
         if self._reply_bytes > MOST_REPLY_BYTES:
             excess = f"returned more than {MOST_REPLY_BYTES >> 20} MB in one check"
             raise self.stop(Raised("crash", excess))
+        self.is_untouched &= message.is_untouched
         if message.obstacle and len(self.obstacles) < 100:
             self.obstacles.append(message.obstacle[:500])
         return message.replies

@@ -115,6 +115,8 @@ class Encoder:
         self._memo: Memo | None = None
         self._met: dict[int, Any] = {}
         self._unfinished: set[int] = set()
+        self.has_met_other_types = False
+        """Such as a student's own mapping, which runs code of its own as it is read."""
 
     def encode(self, value: object, memo: Memo | None = None) -> bytes:
         try:
@@ -198,6 +200,8 @@ class Encoder:
             return Ext(_COPY, self._serialise([value.handle, flatten(value.parts, leaves)]))
         if self._classes and any(each.__name__ in self._classes for each in kind.__mro__):
             return flatten(self._keep(value), leaves)
+        is_known = libraries.adapter_for(kind) or issubclass(kind, np.generic)
+        self.has_met_other_types |= not (is_known and libraries.is_library(str(kind.__module__)))
         if adapter := libraries.adapter_for(kind):
             parts = [*adapter.parts(value), *adapter.extras(value, self._role)]
             return self._built(adapter.name, parts, leaves)

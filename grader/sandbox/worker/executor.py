@@ -50,11 +50,16 @@ class Executor:
         self._from_check = Borrower(CHECK, ask, self._keep, self._revive)
         self.from_reference = Borrower(REFERENCE, ask, self._keep, self._revive)
         self._copied_parts: list[Any] = []
-        self._is_sharing = False
+        self._is_sharing, self._has_only_read = False, True
         self.call: Callable[..., Any] | None = None
         """Makes each call, where a debugger is to."""
         self.passed_on: tuple[type[BaseException], ...] = ()
         """Exceptions that are not the student's code's doing, such as a notebook's stop button."""
+
+    @property
+    def is_untouched(self) -> bool:
+        """Its calls have only read variables, and run none of the student's code."""
+        return self._has_only_read and not self._encoder.has_met_other_types
 
     def perform(self, request: Calls) -> Iterator[list[Reply]]:
         """Replies in batches, up to the first call that raises."""
@@ -90,6 +95,8 @@ class Executor:
         reply, self._tripwires.tripped = Reply(), None
         try:
             target, operation, arguments, keywords, *extra = self._shared.decode(call)
+            if extra or operation != "value":
+                self._has_only_read = False
             given = [*arguments, *keywords.values()] if keywords else arguments
             before = [] if extra and "in place" in extra[0] else states(given)
             if extra:

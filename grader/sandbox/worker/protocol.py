@@ -180,6 +180,8 @@ REFUSAL = Reply(raised=Raised("unserved", ""))
 class Replies(Struct, tag=True, array_like=True):
     replies: list[Reply]
     obstacle: str = ""
+    is_untouched: bool = False
+    """No call so far has run the student's code or changed anything."""
 
 
 class Ask(Struct, tag=True, array_like=True):

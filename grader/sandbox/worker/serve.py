@@ -51,7 +51,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO, usage: Callable[[], tuple[floa
         while not isinstance(request := receive(), Reply):
             if isinstance(request, Calls):
                 for batch in kernel.executor.perform(request):
-                    send(Replies(batch, obstacles.take()))
+                    send(Replies(batch, obstacles.take(), kernel.executor.is_untouched))
             elif isinstance(request, Serve):
                 send(Replies([kernel.answering.answer(request)]))
         return request
