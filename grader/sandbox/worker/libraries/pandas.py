@@ -16,7 +16,7 @@ import pandas as pd
 from .. import arrays
 from ..codec import Unsendable
 from ..inert import Inert
-from . import Comparer, LibraryType, Support, array_of, is_library, take_over
+from . import Comparer, LibraryType, Support, array_of, end_cell, is_library, take_over
 
 MOST_CELLS_SHOWN = 120
 _ANY_KIND, _NUMBERS = "biufcOSUMm", "biufc"
@@ -259,7 +259,10 @@ def _warm_up() -> None:
     frame = pd.read_csv(io.StringIO("a,b,c\nx,1,2020-01-01\n"), parse_dates=["c"])
     repr(frame.groupby("a").agg({"b": "mean"}).merge(frame, on="a").describe())
     frame.pivot_table("b", "a", "c"), frame["a"].str.upper(), frame.query("b > 0")
-    if not is_library("matplotlib"):  # Then `frame.plot` does nothing, like any other plot.
+    if is_library("matplotlib"):
+        frame["b"].plot()
+        end_cell()
+    else:  # `frame.plot` then does nothing, like any other plot.
         backend = sys.modules["inert_plots"] = ModuleType("inert_plots")
         nothing = Inert("matplotlib")
         for (
