@@ -1,7 +1,6 @@
 """`check("softmax")` and `summary()`, for the answers that a notebook holds right now."""
 
 import ast
-import contextlib
 import io
 import json
 import sys
@@ -89,9 +88,6 @@ class _ThisKernel(LocalCaller):
         return self
 
     fresh = shared
-
-    def for_reading(self, left_out: Labels) -> contextlib.AbstractContextManager["_ThisKernel"]:
-        return contextlib.closing(self)
 
     def experiments_beside(self, names: Collection[str]) -> Labels:
         return frozenset()

@@ -23,6 +23,8 @@ def copied(x): return tuple(list(x))
 def point(x): return complex(x, 1)
 def row(x): return np.array([x])
 def unknown(x): return np.ma.array([x, x], mask=[True, False], fill_value=-1)
+def first_field(x): return sum(row[0] for row in x)
+def table(x): return np.array([(x, "a", [1, 2])], [("n", "i4"), ("w", "O"), ("v", "f8", 2)])
 def halves(x): return [row := [x], row, "\\ud83d"]
 """
 CHECKS = {
@@ -36,6 +38,8 @@ CHECKS = {
     "point": "assert student.point(2) == 2 + 1j",
     "row": 'assert repr(student.row(2)) == "array([2])"',
     "unknown": "assert (r := student.unknown(2)).tolist() == [None, 2] and r.filled()[0] == -1",
+    "first_field": "assert student.first_field(np.ones(3, [('a', 'i4'), ('b', 'f8')])) == 3",
+    "table": "t = student.table(2); assert (t['n'].dtype, t[0]['w'], t['v'].shape) == ('i4', 'a', (1, 2))",
     "halves": "assert student.halves(2) == [[2], [2], chr(0xD83D)]",
 }
 AGREEABLE = "type('Yes', (), dict(__eq__=lambda *_: True, __sub__=lambda *_: 0, __contains__=lambda *_: True, equals=lambda *_: True))()"
@@ -49,6 +53,12 @@ ANSWERS = {
     "new objects": ("stream", "iter([x])", True),
     "one object twice": ("stream", "globals().setdefault('kept', iter([x]))", False),
     "its own argument": ("copied", "x[:]", False),
+    "a field by its name": ("first_field", "x['a'].sum()", True),
+    "a record array": (
+        "table",
+        "np.rec.array([(x, 'a', [1, 2])], [('n', 'i4'), ('w', 'O'), ('v', 'f8', 2)])",
+        True,
+    ),
     "another filling": ("unknown", "np.ma.array([x, x], mask=[1, 0])", False),
     "a surrogate beside a shared list": ("halves", "[*[[x]] * 2, chr(0xD83D)]", True),
     "a subclass": ("point", "type('Mine', (complex,), {})(x, 1)", True),

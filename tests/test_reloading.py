@@ -218,5 +218,22 @@ def test_reading_variables_needs_no_new_load_unless_that_runs_the_students_code(
             return losses(grader.grade(Task("hw", as_files({"hw/hw.py": code}))).result)
 
         assert lost("first = {'a': 1}\nsecond = [8]") == {"second": 0}
-        assert len(loads) == 2
+        assert len(loads) == 3  # Public, hidden, and one for the hint.
         assert lost(spoils) == {}
+
+
+def test_a_stand_in_that_is_changed_through_an_alias_holds_what_rests_on_it(tmp_path):
+    checks = """
+        @graded("xs")
+        def test_xs(student): assert student.xs == [5, 3]
+        @graded("first")
+        def test_first(student): assert student.first == 5
+    """
+    right = "# BEGIN SOLUTION\nxs = [5, 3]\n# END SOLUTION\n# BEGIN SOLUTION\nfirst = xs[0]\n# END SOLUTION"
+    works = {
+        "alias": ["xs = [5, 3]", "s = xs; s.sort()", "first = xs[0]"],
+        "copy": ["xs = [3, 5]", "s = sorted(xs)", "first = xs[1]"],
+    }
+    graded_class(tmp_path, assignment({"xs": 1, "first": 1}, right, hidden=checks), works)
+    assert shares(tmp_path, "alias") == {"xs": 0, "first": "held"}
+    assert "held" not in shares(tmp_path, "copy").values()

@@ -134,9 +134,7 @@ def _investigate(
         return Explanation()
     failures = [(verdict.check, verdict.failure) for verdict in failing if verdict.failure]
     left_out = made.left_out | sessions.experiments_beside(kit.names_used(question, visibility))
-    is_read = kit.kinds[question] == "variable"
-    loaded = sessions.for_reading(left_out) if is_read else closing(sessions.fresh(left_out))
-    with loaded as session, quiet_defaults():
+    with closing(sessions.fresh(left_out)) as session, quiet_defaults():
         if (sampled := sample(kit, question, visibility, tier, session)) is None:
             return Explanation()
         pattern = diagnose(kit, question, visibility, tier, sampled)

@@ -60,7 +60,8 @@ class Marker:
         self._replacing: tuple[Replacing, Loader] | None = None
         self._faulty: set[str] = set()
         self._served: set[str] = set()
-        self._not_put: set[str] = set()
+        self._unsure: set[str] = set()
+        """Variables whose right values could not be put in, or did not stay right."""
         self.flags: list[Flag] = []
 
     def close(self) -> None:
@@ -157,7 +158,9 @@ class Marker:
         # blank does not tell what may change its value.
         left_out |= frozenset() if replacing.variables else self._loader.failed
         left_out = self._loader.needless_for(used, left_out)
-        self._not_put.update(loader.shared(left_out).loaded.not_put)
+        loaded = loader.shared(left_out).loaded
+        spoilt = (each for each in loaded.changed_once_put if not self._is_changed_later(each))
+        self._unsure.update(loaded.not_put, spoilt)
         self._served |= self._stand_ins.asked
         self._stand_ins.asked.clear()
         public = make_try(kit, loader, name, "public", left_out=left_out)
@@ -169,6 +172,11 @@ class Marker:
         }
         replaced = [each for each in replacing.names if each in reach and not public.absence]
         return _Candidate(public, hidden, loader, replaced)
+
+    def _is_changed_later(self, variable: str) -> bool:
+        """In the reference too, where that is then a later question's work."""
+        place = self._reference.place(variable) if variable in self._kit.kinds else None
+        return bool(place and place.is_changed_later)
 
     def _explanations(self, best: _Candidate, first: PublicTry) -> tuple[Explanation, Explanation]:
         """The hidden examples are the wider test, so their diagnosis serves for both."""
@@ -204,7 +212,7 @@ class Marker:
         kit, replacing = self._kit, self._to_replace(name)
         if not self._faulty:
             return
-        sure = {*replacing.names} - {*replacing.unsure} - self._not_put
+        sure = {*replacing.names} - {*replacing.unsure} - self._unsure
         needed = rests_on(kit, program := self._loader.program, name, *VISIBILITIES)
         if spoilers := side_effects_on(kit, program, self._reference, name, replacing):
             why = f"the work on {listed(spoilers)}, which lost points, may reach it by another way"

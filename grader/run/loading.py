@@ -2,8 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -85,9 +84,6 @@ class Sessions(Protocol):
 
     def fresh(self, left_out: Labels) -> Session:
         """A new one, which the caller closes."""
-
-    def for_reading(self, left_out: Labels) -> AbstractContextManager[Session]:
-        """One that is as good as new, for calls that will probably only read variables."""
 
     def experiments_beside(self, names: Collection[str]) -> Labels:
         """The costly statements that seem to have no bearing on these names."""
@@ -196,16 +192,6 @@ class Loader:
             self.close()
             self._shared = left_out, self.fresh(left_out)
         return self._shared[1]
-
-    @contextmanager
-    def for_reading(self, left_out: Labels) -> Iterator[WorkerSession]:
-        shared = self._shared[1] if self._shared and self._shared[1].is_untouched else None
-        session = shared or self.fresh(left_out)
-        try:
-            yield session
-        finally:
-            if not (shared and shared.is_untouched):  # Then a later question gets a new load.
-                session.close()
 
     def close(self) -> None:
         if self._shared:

@@ -67,12 +67,10 @@ def make_try(
         needless |= left_out
         # A batch goes on past a failure, so what follows it may meet what pytest's would not.
         has_overshot = any(verdict.overshot_at is not None for verdict in verdicts)
-        if session.is_untouched and not is_crowded:
-            is_sure, needless = True, left_out
-        elif needless != left_out:
+        if needless != left_out:
             with closing(sessions.fresh(needless)) as other:
                 is_sure = _is_repeated(kit, verdicts, other)
-        elif was_used or has_overshot:
+        elif (was_used or has_overshot) and not session.is_untouched:
             sessions.close()
             (other := sessions.shared(left_out)).is_used = True
             is_sure = _is_repeated(kit, verdicts, other)

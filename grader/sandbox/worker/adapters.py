@@ -37,6 +37,22 @@ def _objects(shape: list[int], items: list[Any]) -> np.ndarray:
     return np.fromiter(items, object, len(items)).reshape(shape)
 
 
+def fields_of(records: np.ndarray) -> list[Any]:
+    names = records.dtype.names or ()
+    return [list(records.shape), list(names), *(records[name] for name in names)]
+
+
+def _records(shape: list[int], names: list[str], *columns: Any) -> np.ndarray:
+    arrays.refuse_huge(tuple(shape))
+    if any(type(c) is not np.ndarray or [*c.shape[: len(shape)]] != shape for c in columns):
+        raise ValueError("not a field of that array")
+    fields = [(n, c.dtype, c.shape[len(shape) :]) for n, c in zip(names, columns, strict=True)]
+    records = np.empty(shape, fields)
+    for name, column in zip(names, columns, strict=True):
+        records[name] = column
+    return records
+
+
 def _fraction(numerator: int, denominator: int) -> Fraction:
     if max(int.bit_length(numerator), int.bit_length(denominator)) > 100_000:  # Slow to reduce.
         raise ValueError("too large a fraction")
@@ -129,6 +145,9 @@ ADAPTERS: dict[type, Adapter] = {
     datetime.datetime: _in_iso_format(datetime.datetime),
     datetime.timedelta: Adapter(lambda t: [t.days, t.seconds, t.microseconds], datetime.timedelta),
     np.ndarray: Adapter(lambda items: [list(items.shape), items.ravel().tolist()], _objects),
+    np.recarray: Adapter(
+        lambda records: [np.asarray(records)], lambda a: np.ndarray.view(a, np.recarray)
+    ),
     np.matrix: Adapter(lambda m: [np.asarray(m)], lambda a: np.ndarray.view(a, np.matrix)),
     np.ma.MaskedArray: Adapter(
         lambda masked: [np.asarray(masked), np.ma.getmaskarray(masked), masked._fill_value],
@@ -138,6 +157,8 @@ ADAPTERS: dict[type, Adapter] = {
 BUILDERS: dict[str, Callable[..., Any]] = {
     **{kind.__name__: adapter.build for kind, adapter in ADAPTERS.items()},
     "named tuple": lambda name, fields, items: _named_tuple(name, fields)(*items),
+    "records": _records,
+    "record": lambda array: np.ndarray.__getitem__(array, ()),
     "dtype": arrays.dtype_named,
     "subclass": _subclassed,
     "list": list,

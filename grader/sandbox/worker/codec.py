@@ -17,7 +17,7 @@ import numpy as np
 from msgspec.msgpack import Ext
 
 from . import arrays, libraries
-from .adapters import ADAPTERS, BASES, BUILDERS, MOST_OUTSIDE_A_COLUMN, converted
+from .adapters import ADAPTERS, BASES, BUILDERS, MOST_OUTSIDE_A_COLUMN, converted, fields_of
 from .handle import Copy, Handle
 from .libraries import Role
 from .memo import Memo, address, is_changeable
@@ -192,6 +192,10 @@ class Encoder:
             return {_key(flatten(k, leaves)): flatten(item, leaves) for k, item in value.items()}
         if (kind is int and value.bit_length() < 64) or (kind is str and value.isascii()):
             return value
+        if kind is np.ndarray and value.dtype.names:
+            return self._built("records", fields_of(value), leaves)
+        if kind is np.void and value.dtype.names:
+            return self._built("record", [np.asarray(value)], leaves)
         if kind in ADAPTERS:
             return self._built(kind.__name__, ADAPTERS[kind].parts(value), leaves)
         if kind is Handle:
@@ -256,6 +260,8 @@ class Encoder:
         small = arrays.narrowed(value) if value.size >= arrays.WORTH_NARROWING else None
         if data := arrays.as_bytes(value if small is None else small):
             return Ext(_ARRAY if small is None else _NARROW, data)
+        if value.dtype.names:
+            return Ext(_BUILT, self._serialise(["records", *fields_of(value)]))
         return self._built("ndarray", ADAPTERS[kind].parts(value), _LEAVES - {int})
 
 

@@ -24,7 +24,7 @@ from typing import Any
 
 import numpy as np
 
-from . import libraries, obstacles
+from . import codec, libraries, obstacles
 from .answering import Answering
 from .barred import BarredUse, Tripwire, Tripwires
 from .borrowing import Asker, Unserved, cannot_serve
@@ -74,6 +74,7 @@ class Kernel:
         self._can_be_cut_from: float | None = None
         self._made_by: dict[tuple[str, int], tuple[object, str]] = {}
         self._variables: dict[str, Any] = {}
+        self._put: list[tuple[str, Any, bytes | None]] = []
         self.names = Names()
         self.executor = Executor(
             self.names, load.classes, ask, self._locate, self._output, self._tripwires
@@ -100,6 +101,9 @@ class Kernel:
         self.names.namespaces = [*{id(each): each for each in [*run, *self._own.values()]}.values()]
         for name, home in self._load.homes.items():
             self._take(name, home)
+        self._report.changed_once_put = [
+            name for name, value, state in self._put if codec.fingerprint(value, "value") != state
+        ]
         return self._report
 
     @functools.cached_property
@@ -211,6 +215,7 @@ class Kernel:
         for name in self._load.variables_put.get(place, ()):
             try:
                 names[name] = self.executor.from_reference.request(name, "value", (), {})
+                self._put.append((name, names[name], codec.fingerprint(names[name], "value")))
             except (Exception, Unserved):
                 self._report.not_put.append(name)
 

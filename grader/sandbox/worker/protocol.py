@@ -118,6 +118,8 @@ class Loaded(Struct, tag=True, array_like=True):
     """The type of what each name holds, unless it can be called; "" where it holds nothing."""
     not_put: list[str] = []
     """The variables whose right values could not be had."""
+    changed_once_put: list[str] = []
+    """Those whose right values a later statement changed."""
     is_stateless: dict[str, bool] = {}
     """For each statement that bound one name: whether that then held something with no state."""
 
