@@ -119,8 +119,10 @@ def generate(grammar, rng, submissions):
             answer.append(function(name, expression, wrong_edge, rng.choice(grammar.misses)))
     oracles = grammar.model + "".join(right.replace("def q", "def right_q") for right in rights)
     points = "".join(f"q{number} = 1\n" for number in range(QUESTIONS))
+    # Only where it is needed, so that `--python` can name a release from before that setting.
+    allowed = f"allowed_imports = {grammar.allowed}\n" if grammar.allowed else ""
     return {
-        "assignment/assignment.toml": f'name = "made"\ntitle = "Made"\nseed = "1"\ntotal_points = {QUESTIONS}\nallowed_imports = {grammar.allowed}\n[questions]\n{points}',
+        "assignment/assignment.toml": f'name = "made"\ntitle = "Made"\nseed = "1"\ntotal_points = {QUESTIONS}\n{allowed}[questions]\n{points}',
         "reference/__init__.py": "from .answer import *",
         "reference/answer.py": grammar.model + "".join(rights),
         **{f"assignment/{visibility}/__init__.py": "" for visibility in checks},
