@@ -20,7 +20,7 @@ from .report.check_html import item_html, paragraph
 from .report.check_screen import print_items
 from .report.checklist import closing_words, item_of
 from .run.in_process import LocalCaller
-from .run.loading import Labels, Setback
+from .run.sessions import Labels, Setback
 from .sandbox.worker import libraries
 from .sandbox.worker.names import Names
 from .sandbox.worker.protocol import Loaded, Location

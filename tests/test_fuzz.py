@@ -13,6 +13,7 @@ from grader.authoring.assertions import mismatch
 from grader.authoring.showing import show
 from grader.errors import Rejected
 from grader.sandbox.worker import codec, protocol
+from grader.sandbox.worker.wire import Unsendable
 from grader.submission.answers import find_answers
 from grader.submission.program import Program
 
@@ -72,7 +73,7 @@ def test_a_part_that_occurs_twice_is_still_one_object(container, part):
 @seeded
 @given(damaged(values.map(codec.encode), st.binary(max_size=3)) | st.binary())
 def test_a_damaged_value_is_refused_or_plain(data):
-    with contextlib.suppress(codec.Unsendable):
+    with contextlib.suppress(Unsendable):
         value = codec.decode(data)
         assert isinstance(show(value), str)
         assert mismatch(value, np.array([0.123, 4.56])) is not None
@@ -114,7 +115,7 @@ def test_deep_nesting_is_refused():
     for _ in range(3000):
         data = b"\x91" + msgspec.msgpack.encode(msgspec.msgpack.Ext(3, data))
     for bomb in (data, b"\x91" * 100_000):
-        with pytest.raises(codec.Unsendable):
+        with pytest.raises(Unsendable):
             codec.decode(bomb)
 
 

@@ -19,6 +19,7 @@ from grader.authoring.assertions import mismatch
 from grader.authoring.showing import show
 from grader.release.template import Template
 from grader.sandbox.worker import codec, libraries
+from grader.sandbox.worker.wire import Unsendable
 
 from .support import assignment, changed, cli, graded_class, run, shares, stored, write
 from .test_confinement import CURIOUS, WITHOUT_LANDLOCK
@@ -72,7 +73,7 @@ def test_a_damaged_value_is_refused_or_plain(values):
         | overwritten(values)
     )
     def decode(data):
-        with contextlib.suppress(codec.Unsendable):
+        with contextlib.suppress(Unsendable):
             value = codec.decode(data)
             assert isinstance(show(value), str)
             assert mismatch(value, np.array([0.123, 4.56])) is not None
@@ -93,7 +94,7 @@ def overwritten(draw, values):
 def test_a_library_that_is_not_allowed_builds_nothing(values):
     data = codec.encode(values[0])
     libraries.allow(["torch"])
-    with pytest.raises(codec.Unsendable):
+    with pytest.raises(Unsendable):
         codec.decode(data)
 
 

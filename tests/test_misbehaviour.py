@@ -119,7 +119,7 @@ def test_a_million_features_are_not_all_held_as_python_objects(grade):
 
 
 PEAK = "import resource, sys; from grader.cli.main import main; main(sys.argv[1:]); print(resource.getrusage(0).ru_maxrss >> 10)"
-FORGED = "sys.modules['grader.sandbox.worker.codec'].Encoder.encode = lambda *_: {}"
+FORGED = "sys.modules['grader.sandbox.worker.encoder'].Encoder.encode = lambda *_: {}"
 BOMBS = {
     "empty dicts": FORGED.format(
         "b'\\xdd' + (8 * 10**6).to_bytes(4, 'big') + b'\\x80' * 8 * 10**6"

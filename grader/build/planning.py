@@ -31,6 +31,7 @@ from ..run.runner import (
     run_example,
 )
 from ..sandbox.worker import codec
+from ..sandbox.worker.encoder import Encoder
 from ..sandbox.worker.protocol import Reply
 from ..sandbox.worker.settings import Settings, quiet_defaults
 from .capture import NEVER_CALLS
@@ -183,7 +184,7 @@ def _rehearse(
 
 def _blind_calls(plan: Plan, test: Any, examples: list[bytes]) -> list[bytes]:
     """The calls that the check makes when it is shown no reply."""
-    calls, encoder = list[bytes](), codec.Encoder(role="argument", lends=True)
+    calls, encoder = list[bytes](), Encoder(role="argument", lends=True)
 
     def note(name: str, /, *arguments: Any, **keywords: Any) -> Unseen:
         calls.append(encode_call(encoder, name, "", arguments, keywords))

@@ -16,6 +16,7 @@ from ..kit.kit import Check, Kit, Tier, Transcripts, Visibility
 from ..run.conversation import Conversation, Exchange
 from ..run.runner import Caller, allowance_for, one_at_a_time, replies_to, run_example
 from ..sandbox.worker import codec
+from ..sandbox.worker.decoder import Decoder
 from ..sandbox.worker.handle import Handle
 from ..sandbox.worker.libraries import adapter_for
 from ..sandbox.worker.protocol import Reply
@@ -97,7 +98,7 @@ def _same_reply(ours: Reply, theirs: Reply) -> bool:
 
 def _data_in(reply: Reply) -> Any:
     """Objects that stay in the worker are all alike here. What they do shows in later replies."""
-    decode = codec.Decoder(lambda *_: _AN_OBJECT).decode
+    decode = Decoder(lambda *_: _AN_OBJECT).decode
     if reply.edits or reply.streams:
         return decode(reply.value), *(decode(reply.edits) if reply.edits else ()), reply.streams
     return decode(reply.value)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 from ..kit.kit import TIERS, Check, Kit, Tier
 from ..run.conversation import Conversation
-from ..run.loading import Sessions
 from ..run.runner import (
     Caller,
     Failure,
@@ -17,6 +16,7 @@ from ..run.runner import (
     replies_to,
     run_example,
 )
+from ..run.sessions import Sessions
 from ..run.tries import Try
 from ..sandbox.worker import codec
 from ..sandbox.worker.settings import quiet_defaults

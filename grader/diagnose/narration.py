@@ -9,6 +9,7 @@ from ..sandbox.worker import codec
 from ..sandbox.worker.handle import Handle
 from ..sandbox.worker.operations import ARITHMETIC, COMPARISONS
 from ..sandbox.worker.protocol import Raised
+from ..sandbox.worker.wire import Unsendable
 from ..text import one_line, printable
 
 _LONGEST_STORY = 200
@@ -94,7 +95,7 @@ def narrate(exchanges: list[Exchange]) -> list[str]:
 def _result(exchange: Exchange) -> Any:
     try:
         return codec.decode(exchange.reply.value)
-    except codec.Unsendable:
+    except Unsendable:
         return Handle(-1, "unreadable")
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ..run.tries import Try
-from ..sandbox.worker.codec import TOO_DEEP
 from ..sandbox.worker.obstacles import STAND_IN
+from ..sandbox.worker.wire import TOO_DEEP
 from ..text import one_line
 from .record import Flag
 

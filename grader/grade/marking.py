@@ -8,7 +8,8 @@ from ..diagnose.explain import Explanation, explain
 from ..diagnose.likeness import group_of
 from ..kit.config import subject_of
 from ..kit.kit import VISIBILITIES, Kit
-from ..run.loading import Labels, Loader
+from ..run.loading import Loader
+from ..run.sessions import Labels
 from ..run.tries import Try, make_try
 from ..sandbox.deadline import OutOfTime
 from ..text import listed

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ..diagnose.explain import Explanation, explain
 from ..files import Files
 from ..kit.kit import Kit
-from ..run.loading import Loader, Sessions
+from ..run.loading import Loader
+from ..run.sessions import Sessions
 from ..run.tries import Try, make_try
 from ..sandbox.deadline import OutOfTime
 from ..sandbox.launcher import Launcher

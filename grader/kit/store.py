@@ -13,6 +13,7 @@ from typing import Any
 
 from ..files import write_atomically, zipped
 from ..sandbox.worker import codec, libraries
+from ..sandbox.worker.wire import Unsendable
 
 # The protocol under which every supported NumPy reads the arrays of every other.
 PICKLE_PROTOCOL = 4
@@ -22,7 +23,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """A library's own pickles may not open under another version of it."""
         if libraries.adapter_for(type(value)):
-            with contextlib.suppress(codec.Unsendable):
+            with contextlib.suppress(Unsendable):
                 return codec.decode, (codec.encode(value),)
         return NotImplemented
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from ..sandbox.worker import codec
+from ..sandbox.worker.encoder import Encoder, Keeper
 from ..sandbox.worker.exceptions import recorded
 from ..sandbox.worker.handle import CHECK, PULL
 from ..sandbox.worker.lending import Call, Lender
@@ -25,7 +25,7 @@ class Callbacks:
     has_run = False
     """Some have, in this process. They may have changed anything that the checks' modules hold."""
 
-    def __init__(self, decode: Callable[[bytes, Memo | None], Any], keep: codec.Keeper) -> None:
+    def __init__(self, decode: Callable[[bytes, Memo | None], Any], keep: Keeper) -> None:
         self._lender, self._decode = Lender(CHECK, _is_staffs, is_supplied), decode
         self._keep, self._exceptions = keep, list[BaseException]()
         self.lend, self.value_of = self._lender.lend, self._lender.value_of
@@ -47,7 +47,7 @@ class Callbacks:
             number, call = int(ask.target), Call(ask, self._decode)
             Callbacks.has_run |= type(self.value_of(number)).__name__ != PULL
             value = self._lender.perform(number, ask.operation, call.arguments, call.keywords)
-            return call.reply(value, codec.Encoder(self._keep, "result"), self._keep)
+            return call.reply(value, Encoder(self._keep, "result"), self._keep)
         except KeyboardInterrupt:
             raise
         except BaseException as error:

@@ -12,6 +12,8 @@ from ..authoring.showing import show
 from ..errors import StaffError
 from ..kit.kit import Check, Plan
 from ..sandbox.worker import codec
+from ..sandbox.worker.decoder import Decoder
+from ..sandbox.worker.encoder import Encoder
 from ..sandbox.worker.exceptions import rebuilt
 from ..sandbox.worker.handle import CHECK, OPAQUE, PULL, STUDENT, Copy, Handle
 from ..sandbox.worker.memo import Memo
@@ -19,6 +21,7 @@ from ..sandbox.worker.names import ABSENT
 from ..sandbox.worker.protocol import Raised, Reply
 from ..sandbox.worker.settings import Settings, warning_class
 from ..sandbox.worker.sharing import SharedValues
+from ..sandbox.worker.wire import Unsendable
 from .callbacks import Callbacks
 from .student import Named, Standing, Student, StudentObject, proxy_for
 
@@ -45,8 +48,8 @@ class Conversation:
         self._calls_shared = (
             _CALLS_SHARED_IF_NEEDED if plan.shares_values else _CALLS_SHARED * shares
         )
-        self._encoder = codec.Encoder(self._handle_of, "argument", lends=True)
-        self._decoder = codec.Decoder(self._revive)
+        self._encoder = Encoder(self._handle_of, "argument", lends=True)
+        self._decoder = Decoder(self._revive)
         self._named: dict[str, Any] = {
             name: Named(self, name, name, "object")
             for name, kind in plan.names.items()
@@ -133,7 +136,7 @@ class Conversation:
         if reply.raised is None:
             try:
                 return self._value_of(reply, kind, subject._standing)
-            except codec.Unsendable as error:
+            except Unsendable as error:
                 reply.raised = Raised("unsendable", str(error))
         raise self._failure(reply.raised)
 
@@ -161,7 +164,7 @@ class Conversation:
             return encode_call(
                 shared or self._encoder, target, operation, arguments, keywords, changes
             )
-        except codec.Unsendable as error:
+        except Unsendable as error:
             if self.exchanges:  # It may be handing on what the student's code returned.
                 raise TypeError(f"an argument cannot be sent: {error}") from None
             raise StaffError(f"passes an argument that cannot be sent: {error}") from None
@@ -242,7 +245,7 @@ class Conversation:
 
 
 def encode_call(
-    encoder: codec.Encoder | SharedValues,
+    encoder: Encoder | SharedValues,
     target: str | Handle,
     operation: str,
     arguments: Any,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from ..kit.kit import Check, Kit, Tier, Visibility
 from ..sandbox.deadline import stop_if_out_of_time
 from ..submission.program import Absence
-from .loading import Labels, Session, Sessions, Setback
 from .runner import Undecided, Verdict, judge, judge_quickly
+from .sessions import Labels, Session, Sessions, Setback
 
 ARGUMENTS_CHECK = "Leaves its arguments unchanged."
 

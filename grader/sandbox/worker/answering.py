@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from . import codec
+from .decoder import Decoder
+from .encoder import Encoder
 from .handle import OPAQUE, REFERENCE, Handle
 from .lending import Call, Lender
 from .libraries import is_library
@@ -49,8 +50,8 @@ class Answering:
         self._lender = Lender(
             REFERENCE, lambda name: not (is_library(name) or is_supplied(name)), is_supplied
         )
-        self._decode = codec.Decoder(self._revive).decode
-        self._encoder = codec.Encoder(self._lender.lend, "result", classes, lends=True)
+        self._decode = Decoder(self._revive).decode
+        self._encoder = Encoder(self._lender.lend, "result", classes, lends=True)
         self._repeats: dict[int, Repeats] = {}
 
     def answer(self, request: Serve) -> Reply:

@@ -6,12 +6,15 @@ from types import MethodType
 from typing import Any
 
 from . import codec, obstacles
+from .decoder import Decoder
+from .encoder import Encoder
 from .exceptions import rebuilt
 from .handle import REFERENCE, Copy, Handle, Opaque
 from .lending import unpickled
 from .memo import Memo, is_changeable
 from .operations import proxy_class
 from .protocol import Ask, Reply
+from .wire import LARGEST_VALUE, Unsendable
 
 Asker = Callable[[Ask], Reply]
 ORIGIN = "_number_at_its_owner"
@@ -73,10 +76,10 @@ class Borrower:
         revive: Callable[[Handle, list[Any]], Any],
     ) -> None:
         """`keep` and `revive` are for objects that are not this owner's."""
-        self._owner, self._ask, self._keep, self._decoder = owner, ask, keep, codec.Decoder(revive)
+        self._owner, self._ask, self._keep, self._decoder = owner, ask, keep, Decoder(revive)
         self._objects: dict[tuple[int, bytes], Any] = {}
         self._attributes: dict[tuple[str | int, str], tuple[Any, bytes | None]] = {}
-        self._encoder = codec.Encoder(self._handle_of, "argument")
+        self._encoder = Encoder(self._handle_of, "argument")
         self.known_attributes: frozenset[str] = frozenset()
         """Those that checks read, and so that every right class has, with the same meaning."""
 
@@ -103,7 +106,7 @@ class Borrower:
         if handle := self.handle_of(value):
             return handle
         if self._owner == REFERENCE and type(value) is not Opaque:
-            raise codec.Unsendable(f"a {type(value).__name__} is not plain data")
+            raise Unsendable(f"a {type(value).__name__} is not plain data")
         return self._keep(value)
 
     def attribute(self, target: str | int, name: str) -> Any:
@@ -140,10 +143,10 @@ class Borrower:
         name = target if isinstance(target, str) else "object"
         try:
             encoded = {key: self._encoder.encode(value, memo) for key, value in given.items()}
-        except codec.Unsendable as error:
+        except Unsendable as error:
             raise Unserved(f"{name} was given something unusual: {error}") from None
-        if sum(map(len, encoded.values())) > codec.LARGEST_VALUE:
-            raise Unserved(f"{name} was given more than {codec.LARGEST_VALUE >> 20} MB")
+        if sum(map(len, encoded.values())) > LARGEST_VALUE:
+            raise Unserved(f"{name} was given more than {LARGEST_VALUE >> 20} MB")
         reply = self._ask(Ask(self._owner, target, operation, encoded, memo is not None))
         if not (raised := reply.raised):
             if reply.edits:

@@ -10,6 +10,7 @@ from .libraries import is_library
 from .operations import class_names
 from .output import describe, text_of
 from .protocol import Raised
+from .wire import Unsendable
 
 
 def recorded(error: BaseException) -> Raised:
@@ -30,7 +31,7 @@ def rebuilt(raised: Raised, own_classes: Mapping[str, type] = {}) -> BaseExcepti
     known: list[Any] = list(filter(None, map(class_of, raised.classes[:50]))) or [Exception]
     bases = tuple(k for k in dict.fromkeys(known) if not any(k in b.__mro__[1:] for b in known))
     arguments: Any = (raised.text,)
-    with contextlib.suppress(codec.Unsendable, TypeError):
+    with contextlib.suppress(Unsendable, TypeError):
         arguments = tuple(codec.decode(raised.arguments))
     if raised.classes and class_of(raised.classes[0]):
         with contextlib.suppress(Exception):

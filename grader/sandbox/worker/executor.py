@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from . import codec, libraries, settings
+from . import libraries, settings
 from .barred import BarredUse, Tripwires
 from .borrowing import ORIGIN, Asker, Borrower, Unserved
 from .changes import first_change, states
+from .decoder import Decoder
+from .encoder import Encoder
 from .exceptions import recorded
 from .handle import CHECK, REFERENCE, STUDENT, Handle, Opaque
 from .memo import Memo, is_changeable
@@ -21,6 +23,7 @@ from .operations import apply, class_names, supported_by
 from .output import Output
 from .protocol import Calls, Location, Raised, Reply
 from .sharing import SharedValues
+from .wire import Unsendable
 
 # Replies wait this long, or grow this large, before they are sent together.
 _BATCH_SECONDS, _BATCH_BYTES = 0.02, 2**20
@@ -44,8 +47,8 @@ class Executor:
         self._output, self._tripwires = output or Output(), tripwires or Tripwires()
         self._kept: list[Any] = []
         self._recent: deque[Any] = deque(maxlen=_RECENT_RESULTS)
-        self._encoder = codec.Encoder(self._keep, "result", classes)
-        self._decoder = codec.Decoder(self._revive)
+        self._encoder = Encoder(self._keep, "result", classes)
+        self._decoder = Decoder(self._revive)
         self._shared = SharedValues(self._encoder, self._decoder, Memo())
         self._from_check = Borrower(CHECK, ask, self._keep, self._revive)
         self.from_reference = Borrower(REFERENCE, ask, self._keep, self._revive)
@@ -139,7 +142,7 @@ class Executor:
             reply.is_reused = self._is_reused(value, call[2])
             return
         if edited := self._shared.edited():
-            reply.edits = self._shared.encode(edited, codec.Encoder(self._keep, "state"))
+            reply.edits = self._shared.encode(edited, Encoder(self._keep, "state"))
         reply.value = self._shared.encode(value)
         reply.same_as = self._shared.earlier_number(value)
         self._shared.watch(value)
@@ -196,7 +199,7 @@ class Executor:
         places = [self._locate(*step) for step in traceback.walk_tb(error.__traceback__)]
         location = next(filter(None, reversed(places)), None)
         traceback.clear_frames(error.__traceback__)  # Frees what a flood of memory had taken.
-        if isinstance(error, codec.Unsendable):
+        if isinstance(error, Unsendable):
             return Raised("unsendable", str(error))
         if isinstance(error, Unserved | BarredUse):
             kind: Any = "unserved" if isinstance(error, Unserved) else "barred"

@@ -20,10 +20,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from . import codec, libraries
+from .encoder import Encoder, Keeper
 from .handle import OPAQUE, Copy, Handle, Opaque
 from .memo import Memo, address
 from .operations import apply, bits_of, supported_by
 from .protocol import Ask, Reply
+from .wire import Unsendable
 
 SUPPLIED_PACKAGE = "assignment.supplied."
 # The public methods of these do nothing but work on the object that they belong to.
@@ -68,7 +70,7 @@ class Lender:
             return self._handle(_Loan(value, bits_of("call")), name)
         if isinstance(value, Iterator):
             return self._handle(_Loan(value, bits_of("iter", "next")), name)
-        raise codec.Unsendable(f"a {name} can be neither copied nor lent")
+        raise Unsendable(f"a {name} can be neither copied nor lent")
 
     def _handle(self, loan: _Loan, type_name: str, pickled: bytes = b"") -> Handle:
         key = address(loan.value), loan.operations, bool(pickled)
@@ -126,10 +128,10 @@ class Call:
         self._before = [codec.fingerprint(each) for each in self._given] if ask.is_shared else []
         self.arguments = [self.keywords.pop(key) for key in ask.arguments if key.isdecimal()]
 
-    def reply(self, value: Any, encoder: codec.Encoder, keep: codec.Keeper) -> Reply:
+    def reply(self, value: Any, encoder: Encoder, keep: Keeper) -> Reply:
         pairs = zip(self._given, self._before, strict=False)
         edited = [each for each, before in pairs if codec.fingerprint(each) != before]
-        edits = codec.Encoder(keep).encode(edited, self._memo) if edited else b""
+        edits = Encoder(keep).encode(edited, self._memo) if edited else b""
         return Reply(encoder.encode(value, self._memo), edits=edits)
 
 

@@ -8,18 +8,20 @@ tells the other when it has changed any of it.
 from typing import Any
 
 from . import codec
+from .decoder import Decoder
+from .encoder import Encoder
 from .memo import Memo, address, is_changeable
 
 
 class SharedValues:
     """One side's memory of one example."""
 
-    def __init__(self, encoder: codec.Encoder, decoder: codec.Decoder, memo: Memo) -> None:
+    def __init__(self, encoder: Encoder, decoder: Decoder, memo: Memo) -> None:
         self._encoder, self._decoder, self._memo = encoder, decoder, memo
         self._watched: list[tuple[Any, bytes | None]] = []
         self._results: list[tuple[Any, object]] = []
 
-    def encode(self, value: Any, encoder: codec.Encoder | None = None) -> bytes:
+    def encode(self, value: Any, encoder: Encoder | None = None) -> bytes:
         return (encoder or self._encoder).encode(value, self._memo)
 
     def decode(self, data: bytes) -> Any:

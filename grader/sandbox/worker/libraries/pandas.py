@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from .. import arrays
-from ..codec import Unsendable
 from ..inert import Inert
+from ..wire import Unsendable
 from . import Comparer, LibraryType, Support, array_of, end_cell, is_library, take_over
 
 MOST_CELLS_SHOWN = 120
