@@ -61,6 +61,13 @@ def test_values_cross_whole(values):
         assert (show(arrived), mismatch(arrived, value)) == (show(value), None)
 
 
+def test_a_time_that_pandas_cannot_spell_is_still_shown_and_compared(values):
+    times = type(values[0])({"when": np.array(["11153-01-01"], "M8[s]")})
+    times["when"] = times["when"].dt.tz_localize("UTC").dt.tz_convert("Europe/Paris")
+    assert show([codec.decode(codec.encode(times))]) == "[<DataFrame object>]"
+    assert mismatch(times, [[0]]).startswith("it cannot be read")
+
+
 def test_a_damaged_value_is_refused_or_plain(values):
     @settings(
         max_examples=int(os.environ.get("FUZZ", 3000)),

@@ -88,9 +88,12 @@ def _shaped(value: Any, shape: tuple[int, ...], subject: str) -> np.ndarray:
 
 def mismatch(got: Any, expected: Any) -> str | None:
     """How two values differ, or None where they agree. A tuple is compared item by item."""
-    if (adapter := adapter_for(type(expected))) and adapter.mismatch:
-        return adapter.mismatch(got, expected, mismatch)
-    got, expected = _plain(got), _plain(expected)
+    try:
+        if (adapter := adapter_for(type(expected))) and adapter.mismatch:
+            return adapter.mismatch(got, expected, mismatch)
+        got, expected = _plain(got), _plain(expected)
+    except NotImplementedError as error:  # pandas can hold times that it cannot read out.
+        return f"it cannot be read: {error}"
     if isinstance(expected, tuple):
         if not is_sequence(got) or len(got) != len(expected):
             return f"it should hold {len(expected)} items"

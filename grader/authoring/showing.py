@@ -21,7 +21,9 @@ def show(value: Any, digits: int | None = None, depth: int = 0) -> str:
     if hasattr(type(value), "_is_proxy"):
         return f"<{type(value).__name__} object>"
     if (adapter := adapter_for(type(value))) and depth <= _DEEPEST:
-        return adapter.show(value, lambda part: show(part, digits, depth + 1))
+        with contextlib.suppress(Exception):  # pandas cannot spell a year past 9999, for one.
+            return adapter.show(value, lambda part: show(part, digits, depth + 1))
+        return f"<{type(value).__name__} object>"
     if isinstance(value, np.ndarray):
         if value.size > MOST_ENTRIES or max(value.shape, default=0) > MOST_ENTRIES:
             return f"<array of shape {value.shape}>"
