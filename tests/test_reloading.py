@@ -1,6 +1,7 @@
 """Later loads take shortcuts, and none of them may change what the submission does."""
 
 import os
+import time
 
 import pytest
 
@@ -10,6 +11,7 @@ from grader.run.loading import Loader
 from grader.sandbox.scratch import Scratches
 
 from .support import (
+    SIGMOID,
     as_files,
     assignment,
     cli,
@@ -237,3 +239,18 @@ def test_a_stand_in_that_is_changed_through_an_alias_holds_what_rests_on_it(tmp_
     graded_class(tmp_path, assignment({"xs": 1, "first": 1}, right, hidden=checks), works)
     assert shares(tmp_path, "alias") == {"xs": 0, "first": "held"}
     assert "held" not in shares(tmp_path, "copy").values()
+
+
+def test_a_flood_is_blamed_on_its_own_statement_however_late_it_is_noticed(grade, monkeypatch):
+    follow = Loader._follow
+
+    def lagging(loader, worker, progress):
+        time.sleep(1)  # As on a busy machine, where the load runs ahead of its reader.
+        return follow(loader, worker, progress)
+
+    monkeypatch.setattr(Loader, "_follow", lagging)
+    flood = "for n in range(10**4):\n    open(f'f{min(n, 600)}', 'w').close()\n    time.sleep(n // 600 / 100)"
+    result = grade({"hw.ipynb": notebook("import time", SIGMOID, flood)}, "sigmoid")
+    assert not losses(result)
+    [note] = (each for each in result.notes if each.startswith("Skipped"))
+    assert "for n in range" in note

@@ -100,6 +100,8 @@ class Loader:
                 worker.close()
                 raise
             except Stopped as stop:
+                if stop.step:
+                    progress.reach(stop.step)
                 if progress.is_overdue or progress.label in skipped or not progress.label:
                     return self._give_up(worker, stop.raised.message)
                 loaded = Loaded(cut={progress.label: "time"})
@@ -231,6 +233,10 @@ class _Progress:
             self.seconds[self.label] = self._until(step.cpu_seconds)
             self.bytes[self.label] += step.memory_bytes - self._step.memory_bytes
         self._step, self._asleep, self._stepped = step, self._worker.asleep, time.monotonic()
+
+    def reach(self, step: Step) -> None:
+        """For a worker that has ended, and whose earlier steps went unread."""
+        self._step = step
 
     def _until(self, cpu_seconds: float) -> float:
         taken = cpu_seconds - self._step.cpu_seconds + self._worker.asleep - self._asleep

@@ -13,11 +13,12 @@ from .processes import Process, describe_exit
 from .watchdog import TICK, Watchdog
 from .worker import protocol
 from .worker.handle import CHECK
-from .worker.protocol import REFUSAL, Ask, Calls, Raised, Replies, Reply, Response
+from .worker.protocol import REFUSAL, Ask, Calls, Raised, Replies, Reply, Response, Step
 
 Answerer = Callable[[Ask], Reply]
 MOST_REPLY_BYTES = 48 * 2**20
 _BYTES_PER_REPLY = 100  # What even an empty one costs to keep.
+_MOST_READS_TO_CATCH_UP = 200
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Stopped(Exception):
 
     def __init__(self, raised: Raised) -> None:
         self.raised = raised
+        self.step: Step | None = None
+        """The statement that it had reached, where that is further than the caller has heard."""
 
 
 class Connection:
@@ -153,7 +156,7 @@ class Connection:
             self._buffer += chunk or b""
             message, is_silent = self._take_message(), chunk is None
         if time.monotonic() - self._looked >= TICK:  # A usual exchange is over long before.
-            self._look(is_silent=is_silent)
+            self._look(message, is_silent=is_silent)
         if isinstance(message, Ask):
             answer = self._callbacks if message.owner == CHECK else self._answer
             reply = answer(message) if answer else REFUSAL
@@ -163,13 +166,26 @@ class Connection:
             return None
         return message
 
-    def _look(self, *, is_silent: bool) -> None:
+    def _look(self, taken: Response | None, *, is_silent: bool) -> None:
         usage, self._looked = self._process.usage(), time.monotonic()
         if usage.flood:
-            raise self.stop(Raised("crash", usage.flood))
+            step, stopped = self._latest_step(taken), self.stop(Raised("crash", usage.flood))
+            stopped.step = step
+            raise stopped
         if is_silent and usage.is_asleep and usage.cpu_seconds == self._cpu_seconds:
             self.asleep += TICK
         self._cpu_seconds = usage.cpu_seconds
+
+    def _latest_step(self, taken: Response | None) -> Step | None:
+        """A load runs ahead of what has been read, and a flood is the running statement's doing."""
+        latest = taken if isinstance(taken, Step) else None
+        for _ in range(_MOST_READS_TO_CATCH_UP):
+            while (message := self._take_message()) is not None:
+                latest = message if isinstance(message, Step) else latest
+            if not (chunk := self._process.receive(0)):
+                break
+            self._buffer += chunk
+        return latest
 
     def _take_message(self) -> Response | None:
         if len(self._buffer) < 4:
